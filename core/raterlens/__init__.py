@@ -1,0 +1,1 @@
+"""RaterLens: which raters are reliable, who agrees too well, and who judges something else."""

@@ -1,0 +1,41 @@
+"""Array types, and the few array steps that every statistic shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def sum_by(codes: Ints, values: ArrayLike | None, size: int) -> Floats:
+    """Total of `values` for each code; with no values, how often each code occurs."""
+    return np.bincount(codes, values, size).astype(float, copy=False)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """Quotient, or NaN where the denominator is not positive."""
+    divisor = np.asarray(denominator, dtype=float)
+    return np.asarray(numerator / np.where(divisor > 0, divisor, np.nan))
+
+
+def mean_by(codes: Ints, values: ArrayLike, size: int, weights: Floats | None = None) -> Floats:
+    """Mean of `values` for each code; NaN for a code that does not occur."""
+    weighted = values if weights is None else weights * np.asarray(values)
+    return ratio(sum_by(codes, weighted, size), sum_by(codes, weights, size))
+
+
+def compact(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct non-negative keys in order, and each key's position among them."""
+    span = int(keys.max(initial=-1)) + 1
+    # A lookup table beats sorting unless the keys are far sparser than the rows.
+    if span > 8 * len(keys) + 1024:
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(span, dtype=bool)
+    present[keys] = True
+    distinct = np.flatnonzero(present)
+    position = np.empty(span, dtype=np.intp)
+    position[distinct] = np.arange(len(distinct))
+    return distinct, position[keys]

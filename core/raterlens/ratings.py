@@ -1,0 +1,178 @@
+"""Validated, integer-coded ratings: what every reader makes and every statistic takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from raterlens.arrays import Bools, Floats, Ints, compact
+from raterlens.errors import InputError
+
+MOST_CATEGORIES = 41
+"""Past this many points a scale is read as a measurement: equal scores are luck, not accord."""
+
+
+class ReadType(IntEnum):
+    """Why a rating was made. Those after SECOND were made knowing the other scores."""
+
+    UNSTATED = 0
+    FIRST = 1
+    SECOND = 2
+    ADJUDICATION = 3
+    BACKREAD = 4
+    RESOLVED = 5
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The scores that a rater could give. `step` is NaN where scores are continuous."""
+
+    low: float
+    high: float
+    step: float
+    grades: tuple[str, ...] = ()
+    """The words for the points, lowest first, where scores were given as words."""
+
+    @property
+    def points(self) -> int:
+        """How many points the scale has, used or not; 0 where scores are continuous."""
+        return 0 if np.isnan(self.step) else round((self.high - self.low) / self.step) + 1
+
+    @property
+    def has_categories(self) -> bool:
+        return 0 < self.points <= MOST_CATEGORIES
+
+    def __str__(self) -> str:
+        if self.grades:
+            return " < ".join(self.grades)
+        span = f"{self.low:g} to {self.high:g}"
+        if not self.points:
+            return f"{span}, continuous"
+        return span if self.step == 1 else f"{span} in steps of {self.step:g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    """A column of names, as each rating's position among the distinct names."""
+
+    codes: Ints
+    labels: pd.Index
+
+    @classmethod
+    def unnamed(cls, ratings: int) -> Self:
+        """Stands in for a facet that the data does not have."""
+        return cls(np.zeros(ratings, dtype=np.intp), pd.Index([""]))
+
+    @property
+    def size(self) -> int:
+        return len(self.labels)
+
+    @property
+    def is_named(self) -> bool:
+        return self.size > 1 or any(self.labels)
+
+    def __getitem__(self, rows: Bools | Ints) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    def compacted(self) -> Self:
+        used, codes = compact(self.codes)
+        return replace(self, codes=codes, labels=self.labels[used])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ratings:
+    """One entry per rating, sorted by response, task, criterion, rater and reading."""
+
+    response: Facet
+    task: Facet
+    criterion: Facet
+    rater: Facet
+    score: Floats
+    scale: Ints
+    """Position in `scales`. The ratings of one task and criterion all have the same scale."""
+    scales: tuple[Scale, ...]
+    read_type: Ints
+    reading: Ints
+    """0 for a rater's first rating in these circumstances, then 1, 2, ... for re-reads."""
+    team: Facet | None = None
+    time: NDArray[np.datetime64] | None = None
+    true_score: Floats | None = None
+    """The key of a validity paper, NaN on other ratings."""
+    notes: tuple[str, ...] = ()
+    columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """How the source was understood: each `column` and its `role`."""
+    set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """What was not used: the `line`, the `reason`, and the cells as they stood."""
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Ratings: {len(self):,} ratings of {self.response.size:,} responses "
+            f"by {self.rater.size:,} raters>"
+        )
+
+    @cached_property
+    def item(self) -> Ints:
+        """A code for each combination of task and criterion that occurs."""
+        return compact(self.task.codes * self.criterion.size + self.criterion.codes)[1]
+
+    @property
+    def items(self) -> int:
+        return int(self.item.max(initial=-1)) + 1
+
+    @cached_property
+    def step(self) -> Floats:
+        """The size of one scale step, for each rating."""
+        return np.array([scale.step for scale in self.scales])[self.scale]
+
+    def take(self, rows: Bools | Ints) -> Self:
+        """These rows only. Labels are all kept, so codes mean what they did."""
+        if rows.dtype == bool and rows.all():
+            return self
+        return replace(self, **{name: column[rows] for name, column in self._per_rating().items()})
+
+    def select(self, tasks: Iterable[str] = (), criteria: Iterable[str] = ()) -> Self:
+        """The ratings of these tasks and criteria; none named means all."""
+        keep = np.ones(len(self), dtype=bool)
+        for facet, names in ((self.task, list(tasks)), (self.criterion, list(criteria))):
+            if unknown := [name for name in names if name not in facet.labels]:
+                raise InputError(f"The ratings have no task or criterion named {unknown[0]!r}.")
+            if names:
+                keep &= facet.labels.isin(names)[facet.codes]
+        if not keep.any():
+            raise InputError("No rating has that combination of task and criterion.")
+        chosen = self.take(keep)
+        used, scale = compact(chosen.scale)
+        facets: dict[str, Any] = {
+            name: column.compacted()
+            for name, column in chosen._per_rating().items()
+            if isinstance(column, Facet)
+        }
+        return replace(chosen, scale=scale, scales=tuple(self.scales[i] for i in used), **facets)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per rating, under the column names that `read` knows."""
+        table: dict[str, Any] = {
+            name: facet.labels[facet.codes]
+            for name in ("response", "task", "criterion", "rater", "team")
+            if (facet := getattr(self, name)) is not None and facet.is_named
+        }
+        table["score"] = self.score
+        if self.read_type.any():
+            names = np.array([kind.name.lower() if kind else "" for kind in ReadType])
+            table["read_type"] = names[self.read_type]
+        if self.reading.any():
+            table["reading"] = self.reading + 1
+        optional = {"time": self.time, "true_score": self.true_score}
+        return pd.DataFrame(table | {k: v for k, v in optional.items() if v is not None})
+
+    def _per_rating(self) -> dict[str, Any]:
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        return {k: v for k, v in values.items() if isinstance(v, Facet | np.ndarray)}

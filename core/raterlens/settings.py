@@ -1,0 +1,41 @@
+"""The choices that a user can make about an analysis."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from raterlens.errors import InputError
+
+Method = Literal["pairwise", "jmle"]
+Scales = Literal["shared", "criterion", "task", "item", "rater"]
+Match = Literal["scores", "levels"]
+Ignorable = Literal["task", "criterion"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "pairwise"
+    scales: Scales | None = None
+    """Who owns a set of Rasch thresholds ("item": each task's criterion). None infers it."""
+    match: Match = "scores"
+    """With a scale per rater: whether equal scores agree, or equal levels above each's lowest."""
+    ignore: tuple[Ignorable, ...] = ()
+    """Facets that need not match for two ratings to be compared. They leave the model too."""
+    min_overlap: int = 10
+    """Responses that two raters must share for their correlation to count in MIC and DAF."""
+
+    def __post_init__(self) -> None:
+        _require("method", self.method, get_args(Method))
+        _require("match", self.match, get_args(Match))
+        if self.scales is not None:
+            _require("scales", self.scales, get_args(Scales))
+        for facet in self.ignore:
+            _require("ignore", facet, get_args(Ignorable))
+        if self.match == "levels" and self.scales != "rater":
+            raise InputError("Matching on levels needs a scale per rater: set scales to 'rater'.")
+        if not isinstance(self.min_overlap, int) or self.min_overlap < 3:
+            raise InputError("min_overlap must be a whole number, 3 or more.")
+
+
+def _require(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; {value!r} is not.")
