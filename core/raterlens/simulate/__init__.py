@@ -1,0 +1,12 @@
+"""Simulated pools of human raters, with planted faults and the truth beside the ratings.
+
+>>> pool = simulate(Design(raters=12, faults=(Fault("severe", rater=3),)), seed=1)
+>>> pool.planted("severe")
+['R03']
+"""
+
+from raterlens.simulate.demos import DEMOS, Demo
+from raterlens.simulate.design import Design, Fault
+from raterlens.simulate.pool import Pool, simulate
+
+__all__ = ["DEMOS", "Demo", "Design", "Fault", "Pool", "simulate"]

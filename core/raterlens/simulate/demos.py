@@ -1,0 +1,87 @@
+"""The simulated pools that the dashboard opens when it has no ratings of the user's."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from raterlens.simulate.design import Design, Fault
+from raterlens.simulate.pool import simulate
+
+
+@dataclass(frozen=True)
+class Demo:
+    title: str
+    description: str
+    planted: tuple[str, ...]
+    """What there is to find, a sentence each."""
+    design: Design
+
+    def ratings(self, seed: int = 0) -> pd.DataFrame:
+        return simulate(self.design, seed).ratings
+
+
+DEMOS = {
+    "operational": Demo(
+        title="A scoring centre",
+        description=(
+            "Simulated ratings: 2,000 candidates each write two essays, and two of 24 raters "
+            "score each essay from 1 to 6 on four criteria."
+        ),
+        planted=(
+            "R04 scores about 0.6 points lower than colleagues.",
+            "R07 copies the other reader's scores on 60% of essays.",
+            "R11 is erratic, with twice the usual error.",
+            "R15 keeps to the middle of the scale.",
+            "R19 gives nearly the same score on every criterion.",
+            "R22 is unusually precise, and does nothing wrong.",
+        ),
+        design=Design(
+            responses=2000,
+            raters=24,
+            criteria=("Ideas", "Organisation", "Language", "Conventions"),
+            tasks=("Argument", "Narrative"),
+            uneven=0.15,
+            teams=3,
+            pace=75,
+            faults=(
+                Fault("severe", 4),
+                Fault("machine", 7),
+                Fault("erratic", 11),
+                Fault("central", 15),
+                Fault("halo", 19),
+                Fault("precise", 22),
+            ),
+        ),
+    ),
+    "panel": Demo(
+        title="A panel with two schools",
+        description="Simulated ratings: 12 raters each score the same 300 essays from 1 to 10.",
+        planted=(
+            "R02, R05, R09 and R12 form a second school, which values another quality.",
+            "R08 copies R03 on 60% of essays.",
+        ),
+        design=Design(
+            responses=300,
+            raters=12,
+            reads=None,
+            points=10,
+            faults=(Fault("school", (2, 5, 9, 12)), Fault("machine", 8, partner=3)),
+        ),
+    ),
+    "classroom": Demo(
+        title="A classroom",
+        description=(
+            "Simulated ratings: five teachers each mark the same 30 essays from 1 to 4 on three "
+            "criteria."
+        ),
+        planted=("R02 scores about 0.6 points higher than colleagues.",),
+        design=Design(
+            responses=30,
+            raters=5,
+            reads=None,
+            criteria=("Content", "Structure", "Style"),
+            points=4,
+            faults=(Fault("lenient", 2, size=0.9),),
+        ),
+    ),
+}

@@ -1,0 +1,88 @@
+"""The `raterlens` command. Each command imports its own libraries, so that --help is instant."""
+
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+from typer import Argument, Option
+
+import raterlens
+from raterlens.errors import InputError
+from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+from raterlens_dashboard import launch, terminal
+
+if TYPE_CHECKING:
+    from raterlens.ratings import Ratings
+
+# typer takes a Literal as a choice, but not a list of them.
+Ignored = StrEnum("Ignored", get_args(Ignorable))  # type: ignore[misc]
+
+app = typer.Typer(
+    help="Which raters are reliable, who agrees too well, and who judges something else.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def serve(
+    source: Annotated[str | None, Argument(help="A file of ratings; without one, a demo.")] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="By default the first free one from 8501.")
+    ] = None,
+    host: Annotated[str, Option(help="Only this computer's own address.")] = launch.LOOPBACK,
+) -> None:
+    """Open the dashboard."""
+    launch.require_loopback(host)
+    port = launch.free_port(port)
+    if source is not None:
+        _read(source)
+    launch.serve(source, port)
+
+
+@app.command()
+def simulate(
+    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    demo: Annotated[str, Option(help="operational, panel or classroom.")] = "operational",
+    responses: Annotated[int | None, Option(min=1, help="Instead of the demo's number.")] = None,
+    seed: Annotated[int, Option(min=0, help="Another seed gives other ratings.")] = 0,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Write simulated ratings, with planted faults to find."""
+    from raterlens.simulate import DEMOS
+    from raterlens_dashboard.exports import write_csv
+
+    if demo not in DEMOS:
+        raise InputError(f"The demos are {', '.join(DEMOS)}; there is no {demo!r}.")
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"Simulated ratings are written as CSV, so {out} must end in .csv.")
+    chosen = DEMOS[demo]
+    design = replace(chosen.design, responses=responses or chosen.design.responses)
+    with terminal.progress("Simulating"):
+        ratings = replace(chosen, design=design).ratings(seed)
+        write_csv(ratings, out, replace=force)
+    terminal.say(f"Wrote {len(ratings):,} simulated ratings to {out}. Planted in them:")
+    for sentence in chosen.planted:
+        terminal.say(f"  {sentence}")
+
+
+def _read(source: str, scale: list[str] | None = None) -> "Ratings":
+    with terminal.progress("Reading the ratings"):
+        return raterlens.read(source, scale=scale)
+
+
+def main() -> None:
+    try:
+        app(prog_name="raterlens")
+    except InputError as error:
+        terminal.say(f"Error: {error}", error=True)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

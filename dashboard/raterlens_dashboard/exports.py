@@ -1,0 +1,63 @@
+"""Tables as CSV files that a spreadsheet opens safely."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from raterlens.errors import InputError
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with the byte order mark that Excel needs. The index is included if it has a name."""
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    safe = pd.DataFrame(
+        {place: _defused(column) for place, (_, column) in enumerate(frame.items())}
+    )
+    safe.columns = frame.columns.map(_as_text)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def write_csv(frame: pd.DataFrame, path: Path, *, replace: bool) -> None:
+    content = csv_bytes(frame)
+    try:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
+        with path.open("wb" if replace else "xb") as file:
+            file.write(content)
+    except FileExistsError as error:
+        raise InputError(f"{path} exists already: choose another name, or add --force.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path, source: str) -> list[Path]:
+    """Write each table as NAME.csv, unless one of them would replace the source."""
+    files = {folder / f"{name}.csv": table for name, table in tables.items()}
+    # os.path.exists, unlike Path.exists, is False for a path that cannot be looked at.
+    for path in filter(os.path.exists, files):
+        if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
+            raise InputError(f"The results would overwrite {source}: choose another folder.")
+    for path, table in files.items():
+        write_csv(table, path, replace=True)
+    return list(files)
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    if is_numeric_dtype(column) or is_datetime64_any_dtype(column):
+        return column
+    values = column.astype(object)
+    changed = {cell: safe for cell in values.unique() if (safe := _as_text(cell)) is not cell}
+    return values.mask(values.isin(changed), values.map(changed)) if changed else column
+
+
+def _as_text(cell: object) -> object:
+    """A leading apostrophe stops a spreadsheet from reading text as a formula."""
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{cell}"
+    return cell

@@ -1,0 +1,63 @@
+"""Start the dashboard's server with RaterLens's own theme and settings, from any folder."""
+
+import errno
+import os
+import socket
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from raterlens.errors import InputError
+
+SOURCE_VARIABLE = "RATERLENS_SOURCE"
+LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(8501, 8521)
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def serve(source: str | None, port: int) -> None:
+    """Run until interrupted, showing the source or, without one, a demo."""
+    import streamlit as st
+
+    if source is None:
+        os.environ.pop(SOURCE_VARIABLE, None)
+    else:
+        os.environ[SOURCE_VARIABLE] = source
+    st.App(_PACKAGE / "app.py").run(config=server_config(port))
+
+
+def server_config(port: int) -> dict[str, Any]:
+    """Streamlit's options by dotted name. They outrank the user's own Streamlit settings."""
+    packaged = _PACKAGE / "config.toml"
+    path = packaged if packaged.exists() else _PACKAGE.parents[1] / ".streamlit" / "config.toml"
+    options = dict(_dotted(tomllib.loads(path.read_text(encoding="utf-8"))))
+    return options | {"server.address": LOOPBACK, "server.port": port}
+
+
+def require_loopback(host: str) -> None:
+    if host.lower() not in (LOOPBACK, "localhost"):
+        raise InputError(
+            f"Cannot listen on {host!r}: the dashboard has no login, so it serves this computer "
+            f"only, at {LOOPBACK} or localhost."
+        )
+
+
+def free_port(wanted: int | None) -> int:
+    """The wanted port if it is free; with none wanted, the first free one of the usual ports."""
+    for port in _USUAL_PORTS if wanted is None else [wanted]:
+        try:
+            socket.create_server((LOOPBACK, port)).close()
+        except OSError as error:
+            cause = "it is in use" if error.errno == errno.EADDRINUSE else "it is not permitted"
+        else:
+            return port
+    raise InputError(f"Cannot listen on port {port}: {cause}. Choose another with --port.")
+
+
+def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
