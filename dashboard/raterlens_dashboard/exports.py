@@ -1,6 +1,6 @@
 """Tables as CSV files that a spreadsheet opens safely."""
 
-import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from raterlens.errors import InputError
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# Where Excel's separator is the semicolon, a cell can also begin after one, or after a line break.
+_BEFORE_FORMULA = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\r\n])(?=\"*[=+\-@])")
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -39,13 +40,18 @@ def write_csv(frame: pd.DataFrame, path: Path, *, replace: bool) -> None:
 def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path, source: str) -> list[Path]:
     """Write each table as NAME.csv, unless one of them would replace the source."""
     files = {folder / f"{name}.csv": table for name, table in tables.items()}
-    # os.path.exists, unlike Path.exists, is False for a path that cannot be looked at.
-    for path in filter(os.path.exists, files):
-        if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
-            raise InputError(f"The results would overwrite {source}: choose another folder.")
+    if any(_same_file(path, source) for path in files):
+        raise InputError(f"The results would overwrite {source}: choose another folder.")
     for path, table in files.items():
         write_csv(table, path, replace=True)
     return list(files)
+
+
+def _same_file(path: Path, source: str) -> bool:
+    try:
+        return path.samefile(Path(source).expanduser())
+    except OSError:
+        return False
 
 
 def _defused(column: pd.Series) -> pd.Series:
@@ -58,6 +64,4 @@ def _defused(column: pd.Series) -> pd.Series:
 
 def _as_text(cell: object) -> object:
     """A leading apostrophe stops a spreadsheet from reading text as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
+    return _BEFORE_FORMULA.sub("'", cell) if isinstance(cell, str) else cell

@@ -40,9 +40,9 @@ DEMOS = {
             raters=24,
             criteria=("Ideas", "Organisation", "Language", "Conventions"),
             tasks=("Argument", "Narrative"),
-            uneven=0.15,
+            uneven=0.1,
             teams=3,
-            pace=75,
+            pace=65,
             faults=(
                 Fault("severe", 4),
                 Fault("machine", 7),

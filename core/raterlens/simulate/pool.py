@@ -84,10 +84,10 @@ def simulate(design: Design, seed: int | Generator = 0) -> Pool:
     thirds = third_reads(reads, scores, design, rng)
     scores = np.concatenate([scores, judging.judge(thirds, papers, traits, design, rng)])
     columns = _read_columns(reads + thirds, papers, design)
-    if design.read_types:
-        columns["read_type"] = _read_types(reads, thirds)
     if design.pace:
         columns["time"] = clock(reads, thirds, traits.pace, rng)
+    if design.read_types:
+        columns["read_type"] = _read_types(reads, thirds, columns.get("time", reads.turn))
     table = _row_per_rating(pd.DataFrame(columns), reads + thirds, scores, papers, design)
     return Pool(design, table, papers, traits)
 
@@ -121,8 +121,12 @@ def _read_columns(reads: Reads, papers: Papers, design: Design) -> dict[str, Any
     return columns
 
 
-def _read_types(reads: Reads, thirds: Reads) -> pd.Index:
-    kind = np.concatenate([reads.turn > 0, np.full(len(thirds), 2)])
+def _read_types(reads: Reads, thirds: Reads, when: np.ndarray) -> pd.Index:
+    """The earliest reader of an ordinary paper is its first; so is each of a common paper's."""
+    order = np.lexsort((when[: len(reads)], reads.again))
+    first_reader = reads.rater[order[np.unique(reads.paper[order], return_index=True)[1]]]
+    second = (reads.turn >= 0) & (reads.rater != first_reader[reads.paper])
+    kind = np.concatenate([second, np.full(len(thirds), 2)])
     return pd.Index(["first", "second", "adjudication"])[kind]
 
 
