@@ -3,12 +3,17 @@
 import errno
 import os
 import socket
+import sys
+import threading
 import tomllib
-from collections.abc import Iterator, Mapping
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from raterlens.errors import InputError
+from raterlens_dashboard import terminal
 
 SOURCE_VARIABLE = "RATERLENS_SOURCE"
 LOOPBACK = "127.0.0.1"
@@ -24,7 +29,13 @@ def serve(source: str | None, port: int) -> None:
         os.environ.pop(SOURCE_VARIABLE, None)
     else:
         os.environ[SOURCE_VARIABLE] = source
-    st.App(_PACKAGE / "app.py").run(config=server_config(port))
+
+    @asynccontextmanager
+    async def started(_: st.App) -> AsyncIterator[None]:
+        _announce(f"http://{LOOPBACK}:{port}")
+        yield
+
+    st.App(_PACKAGE / "app.py", lifespan=started).run(config=server_config(port))
 
 
 def server_config(port: int) -> dict[str, Any]:
@@ -32,7 +43,13 @@ def server_config(port: int) -> dict[str, Any]:
     packaged = _PACKAGE / "config.toml"
     path = packaged if packaged.exists() else _PACKAGE.parents[1] / ".streamlit" / "config.toml"
     options = dict(_dotted(tomllib.loads(path.read_text(encoding="utf-8"))))
-    return options | {"server.address": LOOPBACK, "server.port": port}
+    return options | {
+        "server.address": LOOPBACK,
+        "server.port": port,
+        # Unless headless, Streamlit updates files of its own in the user's home folder.
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,
+    }
 
 
 def require_loopback(host: str) -> None:
@@ -53,6 +70,14 @@ def free_port(wanted: int | None) -> int:
         else:
             return port
     raise InputError(f"Cannot listen on port {port}: {cause}. Choose another with --port.")
+
+
+def _announce(url: str) -> None:
+    terminal.say(f"RaterLens is at {url} (press Ctrl+C to stop it)")
+    # With no desktop, webbrowser would start a text browser in this very terminal.
+    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if desktop and sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -56,7 +56,7 @@ def third_reads(reads: Reads, scores: Ints, design: Design, rng: Generator) -> R
     apart = np.abs(scores[second] - scores[second - 1]).max(axis=1) > 1
     disputed = second[apart & (design.third_reads is not None)]
     if design.third_reads == "adjudicators":
-        rater = rng.integers(design.raters, design.everyone, len(disputed))
+        rater: Ints = rng.integers(design.raters, design.everyone, len(disputed))
     else:
         taken = reads.rater[disputed[:, None] + np.arange(-1, (design.reads or 0) - 1)]
         rater = _another_reader(taken, np.ones(design.raters), rng)
