@@ -1,0 +1,130 @@
+"""A table and its layout to validated ratings, with an account of what was left out."""
+
+import numpy as np
+import pandas as pd
+
+from raterlens.arrays import Bools, Ints, compact
+from raterlens.errors import InputError
+from raterlens.ratings import Facet, Ratings, ReadType
+from raterlens.reading.headers import Role
+from raterlens.reading.labels import to_facet, used_only
+from raterlens.reading.layouts import Layout
+from raterlens.reading.ledger import Ledger, Reason
+from raterlens.reading.read_types import read_types
+from raterlens.reading.repeats import settle_repeats
+from raterlens.reading.roles import Roles
+from raterlens.reading.scales import StatedScale
+from raterlens.reading.scores import read_keys, read_scores
+from raterlens.reading.table import Table, combined
+from raterlens.reading.times import Times, read_times
+from raterlens.reading.wording import counted
+
+_REQUIRED = {
+    Role.RESPONSE: Reason.NO_RESPONSE,
+    Role.RATER: Reason.NO_RATER,
+    Role.CRITERION: Reason.NO_CRITERION,
+}
+
+
+def assemble(table: Table, layout: Layout, stated: StatedScale | None) -> Ratings:
+    cells = layout.stacked()
+    ledger = Ledger(table, [block[Role.SCORE].name for block in layout.blocks])
+    ledger.notes += [
+        f'The column "{c.name}" is not used: {why}.' for c, why in layout.unused.items()
+    ]
+    _set_aside_nameless(cells, ledger)
+    facets = _facets(cells)
+    response, task, criterion, rater = (facet.codes for facet in facets.values())
+    kind, time = _read_types(cells, response, ledger), _times(cells, ledger)
+    item = combined(task, criterion)
+    scores = read_scores(cells[Role.SCORE], item, kind == ReadType.RESOLVED, stated, ledger)
+    ledger.require_some()
+    keys = read_keys(cells[Role.TRUE_SCORE], scores, stated) if Role.TRUE_SCORE in cells else None
+    exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
+    roles = {column: layout.role_of(column) for column in table.columns}
+    unused = [column for column, role in roles.items() if role.startswith("not used")]
+    case = combined(response, item, rater)
+    order, reading = settle_repeats(case, _occasions(cells, kind), time, exempt, ledger, unused)
+    _note_rereads((reading > 0) & (kind[order] <= ReadType.SECOND), ledger)
+    used, scale = compact(scores.scale[order])
+    team = to_facet(cells[Role.TEAM], "(no team)") if Role.TEAM in cells else None
+    return Ratings(
+        response=used_only(facets[Role.RESPONSE], order),
+        task=used_only(facets[Role.TASK], order),
+        criterion=used_only(facets[Role.CRITERION], order),
+        rater=used_only(facets[Role.RATER], order),
+        score=scores.score[order],
+        scale=scale,
+        scales=tuple(scores.scales[i] for i in used),
+        read_type=kind[order],
+        reading=reading,
+        team=None if team is None else used_only(team, order),
+        time=None if time is None else time[order],
+        true_score=keys[order] if keys is not None and exempt[order].any() else None,
+        notes=tuple(ledger.notes),
+        columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
+        set_aside=ledger.to_frame(),
+    )
+
+
+def _set_aside_nameless(cells: Roles, ledger: Ledger) -> None:
+    response, rater = cells[Role.RESPONSE], cells[Role.RATER]
+    if (headed := np.asarray(rater.text == rater.name)).any():
+        also = np.asarray(response.text == response.name)[response.codes]
+        ledger.set_aside(headed[rater.codes] & also, Reason.HEADER)
+    for role, reason in _REQUIRED.items():
+        if role in cells and cells[role].blanks.any():
+            ledger.set_aside(cells[role].blanks[cells[role].codes], reason)
+    _refuse_swallowed_rows(cells, ledger)
+
+
+def _refuse_swallowed_rows(cells: Roles, ledger: Ledger) -> None:
+    """A stray quotation mark in a CSV file folds the rows up to the next one into one cell."""
+    for column in (cells[role] for role in (Role.RESPONSE, Role.RATER, Role.SCORE)):
+        if column.values.dtype.kind != "O":
+            continue
+        folded = np.asarray(column.text.str.contains(r"^[^\n]*[,;\t]\d[^\n]{0,40}\n[^\n ]*[,;\t]"))
+        if folded.any():
+            line = ledger.table.lines[ledger.rows(np.flatnonzero(folded[column.codes]))[0]]
+            raise InputError(f"A quotation mark on line {line} is not closed on that line.")
+
+
+def _facets(cells: Roles) -> dict[Role, Facet]:
+    unnamed = Facet.unnamed(len(cells[Role.SCORE].codes))
+    blanks = {Role.RESPONSE: "", Role.TASK: "(no task)", Role.CRITERION: "", Role.RATER: ""}
+    return {
+        role: to_facet(cells[role], blank, role != Role.RESPONSE) if role in cells else unnamed
+        for role, blank in blanks.items()
+    }
+
+
+def _read_types(cells: Roles, response: Ints, ledger: Ledger) -> Ints:
+    if Role.READ_TYPE not in cells:
+        return np.zeros_like(response)
+    kinds, notes = read_types(cells[Role.READ_TYPE], response)
+    ledger.notes += notes
+    return kinds
+
+
+def _times(cells: Roles, ledger: Ledger) -> Times | None:
+    if Role.TIME not in cells:
+        return None
+    times, notes = read_times(cells[Role.TIME])
+    ledger.notes += notes
+    return times
+
+
+def _occasions(cells: Roles, kind: Ints) -> Ints:
+    """Ratings on different occasions never replace each other. Independent reads come first."""
+    purpose = kind * (kind > ReadType.SECOND) if Role.READ_TYPE in cells else kind
+    if Role.READING not in cells:
+        return purpose
+    return combined(purpose, to_facet(cells[Role.READING]).codes)
+
+
+def _note_rereads(reread: Bools, ledger: Ledger) -> None:
+    if reread.any():
+        ledger.notes.append(
+            f"Kept {counted(int(reread.sum()), 'repeat')} by the same rater, "
+            "marked as re-reads or validity papers."
+        )

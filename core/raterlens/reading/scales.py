@@ -1,0 +1,238 @@
+"""The scale that scores were given on: as the user states it, or as the scores show it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from raterlens.arrays import Bools, Floats, Ints, sum_by
+from raterlens.errors import InputError
+from raterlens.ratings import MOST_CATEGORIES, Scale
+from raterlens.reading.table import Column
+
+_PARTS_OF_A_POINT = (1, 2, 3, 4, 5, 8, 10, 20)
+_PLENTY = 30
+"""Ratings enough for the absence of a score to mean something."""
+_RARE = 0.01
+CODES = np.array(
+    [-9999, -999, -99, -98, -97, -88, -77, -9, -8, -7, -2, -1, 77, 88, 97, 98, 99, 888, 999, 9999.0]
+)
+"""What people type for a missing score."""
+
+
+@dataclass(frozen=True)
+class StatedScale:
+    """The scale as the user lists it."""
+
+    scale: Scale
+    points: Floats
+
+    @classmethod
+    def of(cls, points: Sequence[str | float]) -> Self:
+        listing = Column.of("scale", pd.Series([] if isinstance(points, str) else list(points)))
+        grades, numbers = listing.text[listing.codes], listing.numbers[listing.codes]
+        if len(grades) < 2 or not grades.str.casefold().is_unique or listing.blanks.any():
+            raise InputError("The scale must list two or more different grades, lowest first.")
+        if (np.diff(numbers) > 0).all():
+            # Counted often enough, no listed point can pass for a slip.
+            return cls(Tally(numbers, np.full(len(numbers), 1e6)).exact_scale(), numbers)
+        return cls(Scale(1, len(grades), 1, tuple(grades)), np.arange(1.0, len(grades) + 1))
+
+    def numbers(self, column: Column) -> Floats:
+        """The score that each of the column's values stands for."""
+        if not self.scale.grades:
+            return column.numbers
+        grades = pd.Index(self.scale.grades).str.casefold()
+        position = grades.get_indexer(column.text.str.casefold())
+        return np.where(position < 0, np.nan, position + 1.0)
+
+    def allows(self, scores: Floats) -> Bools:
+        nearest = np.searchsorted((self.points[1:] + self.points[:-1]) / 2, scores)
+        return np.abs(self.points[nearest] - scores) < _tolerance(self.scale.step)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Distinct scores in order, and how often each was given."""
+
+    scores: Floats
+    counts: Floats
+
+    def __getitem__(self, which: Bools) -> Self:
+        return type(self)(self.scores[which], self.counts[which])
+
+    @classmethod
+    def pooled(cls, tallies: Sequence[Self]) -> Self:
+        scores, codes = np.unique(np.concatenate([t.scores for t in tallies]), return_inverse=True)
+        return cls(scores, sum_by(codes, np.concatenate([t.counts for t in tallies]), len(scores)))
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.counts.sum())
+
+    @property
+    def slips(self) -> float:
+        """How many odd scores may be put down to mistyping."""
+        return max(1, _RARE * self.total) if self.total >= _PLENTY else 0
+
+    @cached_property
+    def scale(self) -> Scale:
+        """The coarsest grid that holds all the scores but for slips."""
+        return self._scale(self.slips)
+
+    def exact_scale(self) -> Scale:
+        return self._scale(0)
+
+    def _scale(self, slips: float) -> Scale:
+        for parts in _PARTS_OF_A_POINT:
+            fits = _on_grid(self.scores, 0, 1 / parts)
+            if self.counts[~fits].sum() <= slips:
+                low, high = np.rint(self.scores[fits][[0, -1]] * parts) / parts
+                coarser = self[fits]._coarser(slips) if parts == 1 else None
+                return coarser or Scale(float(low), float(high), 1 / parts)
+        return Scale(float(self.scores[0]), float(self.scores[-1]), math.nan)
+
+    def _coarser(self, slips: float) -> Scale | None:
+        """Such as 0, 10, 20 or 1, 3, 5."""
+        rare = self.counts <= slips
+        # On a long scale, raters who favour round numbers may still give any other.
+        slipped = self.counts[rare].sum() <= slips and np.count_nonzero(~rare) <= 11
+        usual = self.scores[~rare] if slipped else self.scores
+        step = math.gcd(*map(round, np.diff(usual)))
+        wide, several, plenty = step >= 5, len(usual) >= 3, self.total >= _PLENTY
+        if step < 2 or wide + several + plenty < 2 or self.total < 6:
+            return None
+        low, high = self.scores[_on_grid(self.scores, usual[0], step)][[0, -1]]
+        # Two usual points and a rare one between them are a skewed scale, not a slip.
+        return Scale(float(low), float(high), float(step)) if several or not rare.any() else None
+
+    def missing_codes(self) -> Floats:
+        """Customary codes for "no score" that stand well apart from the other scores."""
+        suspect = np.isin(self.scores, CODES)
+        if not suspect.any() and self.scores[-1] != 9:
+            return self.scores[:0]
+        usual = self.scores[~suspect]
+        if not len(usual):
+            return self.scores[:0]
+        codes = suspect & (self.scores > 2 * max(usual[-1], 1) + 15)
+        # -1, 0, 1 and -2 to 2 are scales in their own right.
+        if usual[0] >= 0:
+            centred = (
+                -self.scores[suspect & (self.scores >= -usual[-1])].min(initial=0) == usual[-1]
+            )
+            codes |= suspect & (self.scores < (-usual[-1] if centred else 0))
+        else:
+            codes |= suspect & (self.scores < 4 * usual[0] - 4)
+        if (
+            self.total >= _PLENTY
+            and len(usual) > 2
+            and usual[-2] <= 6
+            and usual[-2] - usual[-3] <= 1
+        ):
+            codes |= (self.scores == 9) & (usual[-1] == 9)
+        return self.scores[codes]
+
+    def strays(self) -> Floats:
+        """A few scores far above all the rest, such as 44 for 4."""
+        above = self.total - np.cumsum(self.counts)[:-1]
+        lower, upper = self.scores[:-1], self.scores[1:]
+        usual_gap = (lower - self.scores[0]) / np.arange(len(lower)).clip(1)
+        far = (upper > 1.8 * lower) & (usual_gap > 0) & (upper - lower > 4 * usual_gap)
+        few = above <= max(self.slips, self.total >= 12)
+        breaks = np.flatnonzero(far & few & (lower > 0))
+        return upper[breaks[0] :] if len(breaks) and breaks[0] < MOST_CATEGORIES else upper[:0]
+
+
+def on_scale(scores: Floats, scale: Scale) -> Bools:
+    return within(scores, scale) & _on_grid(scores, scale.low, scale.step)
+
+
+def within(scores: Floats, scale: Scale) -> Bools:
+    slack = _tolerance(scale.step)
+    return (scores >= scale.low - slack) & (scores <= scale.high + slack)
+
+
+def snapped(scores: Floats, scale: Scale) -> Floats:
+    """Makes 2.33 and 2.3333 the same third of a point."""
+    if not scale.step <= 1:
+        return scores
+    parts = round(1 / scale.step)
+    return np.where(on_scale(scores, scale), np.rint(scores * parts) / parts + 0.0, scores)
+
+
+def without_codes(tallies: list[Tally]) -> tuple[list[Tally], list[Floats]]:
+    """Each tally's real scores, and its missing codes. Small tallies are judged together."""
+    everything = Tally.pooled(tallies)
+    cleaned, codes = [], []
+    for tally in tallies:
+        alone = tally.total >= _PLENTY and not np.isin(tally.scores, CODES).all()
+        judge = tally if alone else everything
+        codes.append(judge.missing_codes())
+        rest = judge[~np.isin(judge.scores, codes[-1])]
+        odd = np.r_[codes[-1], rest.strays() if len(rest.scores) else []]
+        cleaned.append(tally[~np.isin(tally.scores, odd)])
+    return cleaned, codes
+
+
+def share_scales(tallies: list[Tally]) -> tuple[list[Scale], Ints]:
+    """The fewest rubrics that explain the tallies, and which one each tally is on."""
+    groups: list[Tally] = []
+    member = np.zeros(len(tallies), dtype=np.intp)
+    # With more tallies, one of them is likelier to miss some points by chance.
+    limit = 5 + math.log(len(tallies))
+    filled = [i for i, tally in enumerate(tallies) if tally.total]
+    for i in sorted(filled, key=lambda i: (-np.ptp(tallies[i].scores), -tallies[i].total)):
+        surprises = [_surprise(tallies[i], group) for group in groups]
+        if min(surprises, default=math.inf) < limit:
+            member[i] = np.argmin(surprises)
+            groups[member[i]] = Tally.pooled([groups[member[i]], tallies[i]])
+        else:
+            member[i] = len(groups)
+            groups.append(tallies[i])
+    return [group.scale for group in groups], member
+
+
+def _surprise(narrow: Tally, wide: Tally) -> float:
+    """Minus the log of the chance that one rubric gave both tallies their ranges and grids."""
+    a, b = narrow.scale, wide.scale
+    if not a.points and not b.points:
+        return 0 if 2 * (min(a.high, b.high) - max(a.low, b.low)) >= b.high - b.low else math.inf
+    halved = 2 * (a.high - a.low) <= b.high - b.low
+    if not a.has_categories and not b.has_categories and not halved:
+        return 0
+    if halved and a.low < b.low and narrow.total >= 6:
+        return math.inf
+    return _scores_missed(narrow, wide) + _scores_missed(wide, narrow)
+
+
+def _scores_missed(own: Tally, other: Tally) -> float:
+    """How many scores off its own scale `own` should have had, were it on `other`'s."""
+    scale = own.scale
+    between = ~_on_grid(other.scores, scale.low, scale.step) & on_scale(other.scores, other.scale)
+    missed = own.total * other.counts[between].sum() / other.total
+    for end, beyond in (
+        # Rubrics start at 0 or 1, so a higher lowest score only shows an easy criterion.
+        (scale.low, (other.scores < scale.low) & (scale.low <= 1)),
+        (scale.high, other.scores > scale.high),
+    ):
+        # A hard criterion thins out before the top; a shorter rubric stops short.
+        at_end = own.counts[np.abs(own.scores - end).argmin()]
+        tapering = at_end / max(other.counts[other.scores == end].sum(), 0.5)
+        missed += other.counts[beyond].sum() * min(own.total / other.total, tapering)
+    return float(missed)
+
+
+def _on_grid(scores: Floats, origin: float, step: float) -> Bools:
+    if math.isnan(step):
+        return np.isfinite(scores)
+    steps = (scores - origin) / step
+    return np.abs(steps - np.rint(steps)) * step < _tolerance(step)
+
+
+def _tolerance(step: float) -> float:
+    """Thirds are typed to two decimals; anything else is off only by floating-point error."""
+    return 0.007 if step == 1 / 3 else 1e-5

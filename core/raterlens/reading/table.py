@@ -1,0 +1,176 @@
+"""A source's cells, coded once so that all work on text is done on the distinct values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from raterlens.arrays import Bools, Floats, Ints, compact
+
+_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
+# As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
+_DECORATED_NUMBER = rf"^'?({_NUMBER})\s*(?:%|(?:[-\x{{2013}}:=(]|\s)\s*\pL\D*)?$"
+_PADDING = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each cell as a position in `values`. A value may be listed twice, or not be used."""
+
+    name: str
+    codes: Ints
+    values: pd.Index
+
+    @classmethod
+    def of(cls, name: str, cells: pd.Series) -> Self:
+        if cells.dtype.kind == "M":
+            return cls(name, np.arange(len(cells)), pd.Index(cells))
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "i" and cells.min() >= 0:
+            numbers, codes = compact(cells.to_numpy())
+            return cls(name, codes, pd.Index(numbers))
+        try:
+            codes, values = cells.factorize(use_na_sentinel=False)
+        except (TypeError, NotImplementedError):  # Lists and dictionaries cannot be hashed.
+            codes, values = cells.map(str).factorize(use_na_sentinel=False)
+        return cls(
+            name, codes, pd.Index(np.asarray(values)) if values.dtype == "category" else values
+        )
+
+    @classmethod
+    def constant(cls, text: str, rows: int) -> Self:
+        return cls(text, np.zeros(rows, dtype=np.intp), pd.Index([text]))
+
+    @cached_property
+    def text(self) -> pd.Index:
+        """Each value as a person would type it; empty for a blank."""
+        if self.values.dtype.kind in "iu":
+            return pd.Index(
+                pc.cast(pa.array(self.values), pa.large_string()).fill_null(""), dtype="str"
+            )
+        text = self.values
+        if text.dtype.kind != "M" and not isinstance(text.dtype, pd.StringDtype):
+            text = pd.Index([cell_text(value) for value in text], dtype="str")
+        return text.astype("str").fillna("").str.strip(_PADDING)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each value as a number; NaN where it is none."""
+        if self.values.dtype.kind in "iufb":
+            numbers = self.values.to_numpy(dtype=float, na_value=np.nan)
+            return np.where(np.isfinite(numbers), numbers, np.nan)
+        text = self.text.str.replace(",", ".").str.replace("\u2212", "-")
+        text = text.str.replace(r"\s*½", ".5", regex=True)
+        digits = pc.extract_regex(pa.array(text), _DECORATED_NUMBER.replace("(", "(?P<n>", 1))
+        return np.asarray(pc.cast(pc.struct_field(digits, "n"), pa.float64()), dtype=float)
+
+    @cached_property
+    def blanks(self) -> Bools:
+        """Which values are blank."""
+        return np.asarray(
+            self.values.isna() if self.values.dtype.kind in "iufM" else self.text == ""
+        )
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many cells hold each value, leaving out blanks."""
+        return np.bincount(self.codes, minlength=len(self.values)) * ~self.blanks
+
+    @cached_property
+    def identities(self) -> Ints:
+        """For each cell, a code that is the same where the text is."""
+        return (self.values if self.values.dtype.kind in "iufM" else self.text).factorize(
+            use_na_sentinel=False
+        )[0][self.codes]
+
+    def __getitem__(self, rows: Bools | Ints) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows under a header."""
+
+    columns: tuple[Column, ...]
+    lines: Ints
+    """Where the user finds each row in the source."""
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, cells: pd.DataFrame, names: Sequence[Any], first_line: int) -> Self:
+        """Leaves out blank rows, and blank columns that have no name."""
+        columns = [
+            Column.of(name, column)
+            for name, (_, column) in zip(_distinct_names(names), cells.items(), strict=True)
+        ]
+        columns = [
+            column
+            for column, name in zip(columns, names, strict=True)
+            if cell_text(name) or not column.blanks[column.codes].all()
+        ]
+        lines = np.arange(len(cells)) + first_line
+        if all(column.blanks.any() for column in columns):
+            filled = np.zeros(len(cells), dtype=bool)
+            for column in columns:
+                filled |= ~column.blanks[column.codes]
+            columns, lines = [column[filled] for column in columns], lines[filled]
+        return cls(tuple(columns), lines)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def cells(self, rows: Ints) -> dict[str, pd.Index]:
+        """These rows as text, by column name."""
+        shown = {}
+        for column in self.columns:
+            used, codes = compact(column.codes[rows])
+            shown[column.name] = Column(column.name, codes, column.values[used]).text[codes]
+        return shown
+
+
+def cell_text(value: Any) -> str:
+    """A cell as text. Spreadsheets store the identifier 7 as 7.0."""
+    if isinstance(value, str):
+        return value.strip(_PADDING)
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def stack(columns: Sequence[Column]) -> Column:
+    """The columns end to end."""
+    if len(columns) == 1:
+        return columns[0]
+    distinct = list(dict.fromkeys(columns))
+    if len(distinct) == 1:
+        return replace(columns[0], codes=np.tile(columns[0].codes, len(columns)))
+    starts = np.cumsum([0] + [len(column.values) for column in distinct])
+    codes = np.concatenate([c.codes + starts[distinct.index(c)] for c in columns])
+    alike = len({column.values.dtype for column in distinct}) == 1
+    first, *rest = (column.values if alike else column.text for column in distinct)
+    return Column(columns[0].name, codes, first.append(rest))
+
+
+def combined(*codes: Ints) -> Ints:
+    """One key for several columns of codes, which sorts as they do."""
+    key = codes[0]
+    for more in codes[1:]:
+        if (size := int(more.max(initial=0)) + 1) > 1:
+            if int(key.max()) * size > 2**62:
+                key = compact(key)[1]
+            key = key * size + more
+    return key
+
+
+def _distinct_names(names: Sequence[Any]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        text = " ".join(cell_text(name).split()) or f"Column {position}"
+        distinct[f"{text} (column {position})" if text in distinct else text] = None
+    return list(distinct)
