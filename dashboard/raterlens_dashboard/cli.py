@@ -46,6 +46,53 @@ def serve(
 
 
 @app.command()
+def analyze(
+    source: Annotated[str, Argument(help="A CSV file or workbook of ratings.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write every table there, as CSV.")
+    ] = None,
+    scale: Annotated[
+        str | None, Option(metavar="POINTS", help="Every point, lowest first: weak,fair,good.")
+    ] = None,
+    method: Annotated[Method, Option(help="jmle reproduces Facets.")] = Settings.method,
+    scales: Annotated[
+        Scales | None, Option(help="Who owns a set of Rasch thresholds; by default inferred.")
+    ] = Settings.scales,
+    match: Annotated[
+        Match, Option(help="What must be equal to agree, with --scales rater.")
+    ] = Settings.match,
+    ignore: Annotated[
+        list[Ignored] | None, Option(help="Compare ratings even where this facet differs.")
+    ] = None,
+    min_overlap: Annotated[
+        int, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")
+    ] = Settings.min_overlap,
+) -> None:
+    """Summarise the raters, and say who needs attention."""
+    from raterlens_dashboard.exports import write_tables
+    from raterlens_dashboard.summary import summary_lines
+
+    ratings = _read(source, scale)
+    with terminal.progress("Analysing") as step:
+        result = raterlens.analyze(
+            ratings,
+            method=method,
+            scales=scales,
+            match=match,
+            ignore=tuple(facet.value for facet in ignore or ()),
+            min_overlap=min_overlap,
+            progress=step,
+        )
+        lines = list(summary_lines(result))
+        if out is not None:
+            step(1, "Writing the tables")
+            written = write_tables(result.tables(), out, source)
+            lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
+    for line in lines:
+        terminal.say(line)
+
+
+@app.command()
 def simulate(
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
     demo: Annotated[str, Option(help="operational, panel or classroom.")] = "operational",
@@ -71,9 +118,10 @@ def simulate(
         terminal.say(f"  {sentence}")
 
 
-def _read(source: str, scale: list[str] | None = None) -> "Ratings":
+def _read(source: str, scale: str | None = None) -> "Ratings":
+    points = None if scale is None else [point.strip() for point in scale.split(",")]
     with terminal.progress("Reading the ratings"):
-        return raterlens.read(source, scale=scale)
+        return raterlens.read(source, scale=points)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
+from rich.cells import cell_len
 
 # Control characters, line separators, and the marks that reverse the direction of text.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -22,14 +23,28 @@ def say(line: str, *, error: bool = False) -> None:
     typer.echo(plain(line).encode(encoding, "backslashreplace").decode(encoding), err=error)
 
 
+def aligned(columns: list[list[str]], to_left: list[bool]) -> list[str]:
+    """The lines of a table."""
+    padded = [
+        _padded(list(map(plain, cells)), left) for cells, left in zip(columns, to_left, strict=True)
+    ]
+    return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+
+
+def _padded(cells: list[str], to_left: bool) -> list[str]:
+    width = max(map(cell_len, cells))
+    gaps = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+    return [cell + gap if to_left else gap + cell for cell, gap in gaps]
+
+
 @contextmanager
-def progress(first_step: str) -> Iterator[Callable[[str], None]]:
-    """Show the current step beside a spinner, if someone is watching."""
+def progress(first_step: str) -> Iterator[Callable[[float, str], None]]:
+    """Show a spinner if someone is watching. Yields a function of the share done and the step."""
     if not sys.stderr.isatty():
-        yield lambda step: None
+        yield lambda done, step: None
         return
     from rich.console import Console
     from rich.text import Text
 
     with Console(stderr=True).status(Text(plain(first_step))) as status:
-        yield lambda step: status.update(Text(plain(step)))
+        yield lambda done, step: status.update(Text(f"{plain(step)} ({done:.0%})"))

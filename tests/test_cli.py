@@ -1,0 +1,216 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+from http.client import HTTPConnection
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import raterlens
+from raterlens.simulate import DEMOS, Design, Fault, simulate
+from raterlens_dashboard import cli, launch
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder, and gives its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*words):
+        monkeypatch.setattr(sys, "argv", ["raterlens", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def refusal(run):
+    def command(*words):
+        status, _, errors = run(*words)
+        assert status == 1
+        (line,) = errors.splitlines()
+        return line
+
+    return command
+
+
+@pytest.fixture
+def ratings(tmp_path):
+    design = Design(responses=400, raters=6, criteria=("a", "b"), faults=(Fault("severe", 2, 1),))
+    frame = simulate(design).ratings
+    frame.to_csv(tmp_path / "scores.csv", index=False)
+    return frame
+
+
+@pytest.fixture
+def listener():
+    with socket.create_server((launch.LOOPBACK, 0)) as server:
+        yield server
+
+
+def test_analyze_summarises_and_writes_nothing_unasked(run, ratings, tmp_path):
+    status, output, errors = run("analyze", "scores.csv")
+    assert (status, errors) == (0, "")
+    assert output.startswith("1,600 ratings of 400 responses by 6 raters.")
+    assert "R02" in output.split("Who needs attention")[1].split("\nRaters\n")[0]
+    assert [path.name for path in tmp_path.iterdir()] == ["scores.csv"]
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ("", {}),
+        ("--method jmle", {"method": "jmle"}),
+        ("--scales rater --match levels", {"scales": "rater", "match": "levels"}),
+        ("--ignore criterion --min-overlap 27", {"ignore": ("criterion",), "min_overlap": 27}),
+    ],
+)
+def test_the_written_tables_are_the_librarys(run, ratings, tmp_path, words, options):
+    assert run("analyze", "scores.csv", "--out", "new/results", *words.split())[0] == 0
+    result = raterlens.analyze(raterlens.read(ratings), **options)
+    folder = tmp_path / "new/results"
+    assert {path.stem for path in folder.iterdir()} == set(result.tables()) >= {"raters", "flags"}
+    written = pd.read_csv(folder / "raters.csv", index_col="rater")
+    figures = result.raters.select_dtypes(float)
+    np.testing.assert_allclose(written.loc[figures.index, figures.columns], figures.astype(float))
+
+
+def test_scale_orders_grades_given_as_words(run, refusal, ratings, tmp_path):
+    words = ["ox", "bee", "yak", "ant", "emu", "cat"]
+    graded = ratings.assign(score=np.array(words)[ratings["score"] - 1])
+    graded.to_csv(tmp_path / "words.csv", index=False)
+    assert "yak" in refusal("analyze", "words.csv")
+    run("analyze", "words.csv", "--scale", ", ".join(words), "--out", ".")
+    means = pd.read_csv(tmp_path / "raters.csv", index_col="rater")["mean"].sort_index()
+    np.testing.assert_allclose(means, ratings.groupby("rater")["score"].mean())
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,A,1\n2,A,2\n3,A,3",
+        "1,A,1\n2,B,2\n3,C,3",
+        "1,A,2\n1,B,2\n2,A,2\n2,B,2",
+        "1,A,1.37\n1,B,2.913\n2,A,7.5\n2,B,6.02\n3,A,4.4\n3,B,3.171",
+    ],
+    ids=["one rater", "nothing shared", "all equal", "continuous"],
+)
+def test_thin_ratings_get_a_summary_without_nan(run, tmp_path, rows):
+    (tmp_path / "thin.csv").write_text(f"response,rater,score\n{rows}")
+    status, output, _ = run("analyze", "thin.csv", "--out", "results")
+    assert status == 0
+    assert not {"nan", "nan%", "<na>"} & set(output.lower().split())
+
+
+def test_a_large_pool_shows_both_ends_of_the_ranking(run, tmp_path):
+    design = Design(responses=3000, raters=60, faults=(Fault("erratic", 30, size=4),))
+    simulate(design).ratings.to_csv(tmp_path / "large.csv", index=False)
+    assert "R30" in run("analyze", "large.csv")[1].split("... 20 more")[1]
+
+
+def test_names_cannot_command_the_terminal(run, refusal, ratings, tmp_path):
+    hostile = ratings.replace({"R02": "x\x1b]0;title\x07\x9b2J", "R03": "[red]R[/bold]"})
+    hostile.to_csv(tmp_path / "hostile.csv", index=False)
+    output = run("analyze", "hostile.csv")[1] + refusal("analyze", "\x1b[2J\nabsent.csv")
+    assert "[red]R[/bold]" in output
+    assert output.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("command", ["analyze", "serve"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "cannot be opened"), ("", "empty"), ("response,rater\n1,A\n1,B", "score")],
+)
+def test_a_bad_source_gets_one_line(refusal, tmp_path, command, content, cause):
+    if content is not None:
+        (tmp_path / "bad.csv").write_text(content)
+    assert cause in refusal(command, "bad.csv")
+
+
+def test_an_unwritable_folder_gets_one_line(refusal, ratings):
+    assert "Cannot write" in refusal("analyze", "scores.csv", "--out", "scores.csv")
+    assert "Cannot write" in refusal("simulate", "--out", "scores.csv/deeper/new.csv")
+
+
+def test_the_source_is_never_overwritten(refusal, ratings, tmp_path):
+    source = (tmp_path / "scores.csv").rename(tmp_path / "raters.csv")
+    before = source.read_bytes()
+    assert "would overwrite" in refusal("analyze", "raters.csv", "--out", tmp_path)
+    assert source.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_simulate_writes_a_demo_that_reads_back(run, name):
+    status, output, _ = run("simulate", "--out", "demo.csv", "--demo", name, "--seed", 3)
+    assert status == 0
+    assert DEMOS[name].planted[0] in output
+    expected = raterlens.read(DEMOS[name].ratings(3)).to_frame()
+    written = raterlens.read("demo.csv").to_frame()
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False)
+
+
+def test_simulate_replaces_a_file_only_if_forced(run, refusal, ratings):
+    assert "--force" in refusal("simulate", "--out", "scores.csv")
+    assert len(pd.read_csv("scores.csv")) == len(ratings)
+    run("simulate", "--out", "scores.csv", "--responses", 9, "--force")
+    assert pd.read_csv("scores.csv")["response"].nunique() == 9
+
+
+def test_simulate_refuses_what_it_cannot_make(refusal):
+    assert all(name in refusal("simulate", "--out", "a.csv", "--demo", "?") for name in DEMOS)
+    assert "must end in .csv" in refusal("simulate", "--out", "a.xlsx")
+    assert "too large" in refusal("simulate", "--out", "a.csv", "--responses", 10**9)
+
+
+def test_serve_refuses_to_listen_beyond_this_computer(refusal, monkeypatch):
+    monkeypatch.setattr(launch, "serve", lambda *_: pytest.fail("The server was started."))
+    assert "no login" in refusal("serve", "--host", "0.0.0.0")
+
+
+def test_serve_names_a_port_in_use(refusal, listener):
+    port = listener.getsockname()[1]
+    assert f"port {port}: it is in use" in refusal("serve", "--port", port)
+
+
+@pytest.mark.parametrize("source", [None, "scores.csv"])
+def test_the_app_is_told_the_source_and_no_stale_one(run, ratings, monkeypatch, source):
+    seen = []
+    monkeypatch.setenv(launch.SOURCE_VARIABLE, "stale.csv")
+    monkeypatch.setattr("streamlit.App", FakeApp(seen))
+    assert run("serve", *filter(None, [source]))[0] == 0
+    assert seen == [source]
+
+
+class FakeApp:
+    def __init__(self, seen):
+        self.seen = seen
+
+    def __call__(self, *_, **__):
+        return self
+
+    def run(self, config):
+        self.seen.append(os.environ.get(launch.SOURCE_VARIABLE))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_serve_answers_from_any_folder_and_stops_quietly(tmp_path, listener):
+    port = listener.getsockname()[1]
+    listener.close()
+    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "--port", str(port)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as server:
+        try:
+            assert any(f"http://127.0.0.1:{port}" in line for line in server.stdout)
+            connection = HTTPConnection(launch.LOOPBACK, port, timeout=30)
+            connection.request("GET", "/_stcore/health")
+            assert connection.getresponse().read() == b"ok"
+            connection.close()
+            server.send_signal(signal.SIGINT)
+            assert "Traceback" not in server.communicate(timeout=30)[0]
+        finally:
+            server.kill()
