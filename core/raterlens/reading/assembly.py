@@ -7,7 +7,7 @@ from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import InputError
 from raterlens.ratings import Facet, Ratings, ReadType
 from raterlens.reading.headers import Role
-from raterlens.reading.labels import to_facet, used_only
+from raterlens.reading.labels import lookalike_notes, respelled, to_facet, used_only
 from raterlens.reading.layouts import Layout
 from raterlens.reading.ledger import Ledger, Reason
 from raterlens.reading.read_types import read_types
@@ -24,14 +24,14 @@ _REQUIRED = {
     Role.RATER: Reason.NO_RATER,
     Role.CRITERION: Reason.NO_CRITERION,
 }
+_WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 
 
 def assemble(table: Table, layout: Layout, stated: StatedScale | None) -> Ratings:
     cells = layout.stacked()
+    cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
     ledger = Ledger(table, [block[Role.SCORE].name for block in layout.blocks])
-    ledger.notes += [
-        f'The column "{c.name}" is not used: {why}.' for c, why in layout.unused.items()
-    ]
+    ledger.notes += layout.notes()
     _set_aside_nameless(cells, ledger)
     facets = _facets(cells)
     response, task, criterion, rater = (facet.codes for facet in facets.values())
@@ -46,6 +46,9 @@ def assemble(table: Table, layout: Layout, stated: StatedScale | None) -> Rating
     case = combined(response, item, rater)
     order, reading = settle_repeats(case, _occasions(cells, kind), time, exempt, ledger, unused)
     _note_rereads((reading > 0) & (kind[order] <= ReadType.SECOND), ledger)
+    ledger.notes += lookalike_notes(facets[Role.RATER], "raters")
+    if cells[Role.RESPONSE].values.dtype.kind == "O":
+        ledger.notes += lookalike_notes(facets[Role.RESPONSE], "responses")
     used, scale = compact(scores.scale[order])
     team = to_facet(cells[Role.TEAM], "(no team)") if Role.TEAM in cells else None
     return Ratings(

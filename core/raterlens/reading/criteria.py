@@ -1,6 +1,7 @@
 """Which columns hold a rater's judgements, and which merely hold numbers."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from raterlens.reading.scales import StatedScale
 from raterlens.reading.scores import spoken_counts
 from raterlens.reading.table import Column
 
-COMPUTED = "computed from other columns"
+COMPUTED = "it is computed from other columns"
+NOT_JUDGED = "its name is not that of a score"
 _SUMMARY = re.compile(r"\b(total|subtotal|sum|mean|average|avg|percent|percentage|pct|weighted)\b")
 _OVERALL = re.compile(r"\b(overall|holistic|global|final|composite|score|mark|rating|grade|band)\b")
 _NOT_JUDGED = re.compile(
@@ -34,17 +36,17 @@ def sift_criteria(
 ) -> tuple[list[Column], dict[Column, str]]:
     """The columns that hold judgements, and why each other column of numbers does not."""
     numeric = [c for c in columns if _holds_scores(c, stated)]
-    rejected = {c: "not a judgement, by its name" for c in numeric if _is_named_otherwise(c)}
+    rejected = {c: NOT_JUDGED for c in numeric if _is_named_otherwise(c)}
     kept = [c for c in numeric if c not in rejected]
-    if not kept:
-        return kept, rejected
-    for reasons in (
-        lambda: {c: COMPUTED for c in kept if _SUMMARY.search(_plain(c))},
-        lambda: {c: why for c in kept if (why := _describes_other(c, roles))},
-        lambda: {c: COMPUTED for c in kept if _is_computed(c, kept)},
-    ):
+    tests: tuple[Callable[[Column, list[Column]], str | None], ...] = (
+        lambda column, _: COMPUTED if _SUMMARY.search(_plain(column)) else None,
+        lambda column, _: _describes_other(column, roles),
+        lambda column, rest: COMPUTED if _is_computed(column, rest) else None,
+    )
+    for test in tests:
+        found = {c: why for c in kept if len(kept) > 1 and (why := test(c, kept))}
         # A test that every column fails, as when raters always agree, tells nothing apart.
-        if len(kept) > 1 and len(found := reasons()) < len(kept):
+        if len(found) < len(kept):
             rejected |= found
             kept = [c for c in kept if c not in found]
     return kept, rejected
@@ -73,10 +75,10 @@ def _describes_other(column: Column, roles: Roles) -> str | None:
     rows, distinct = len(column.codes), np.count_nonzero(column.counts)
     numbers = column.numbers[column.codes]
     if rows >= 6 and (np.diff(numbers) == 1).all():
-        return "numbers the rows"
+        return "it numbers the rows"
     groupings: dict[str, Ints] = {
-        "the same for every rater of a response": circumstances(roles),
-        "the same for all of a rater's ratings": roles[Role.RATER].identities,
+        "it is the same for every rater of a response": circumstances(roles),
+        "it is the same for all of a rater's ratings": roles[Role.RATER].identities,
     }
     for reason, groups in groupings.items():
         filled = ~np.isnan(numbers)

@@ -31,10 +31,10 @@ _SYNONYMS = {
     Role.RATER: """rater marker scorer reader judge grader examiner assessor annotator coder
         reviewer evaluator observer ratedby scoredby markedby gradedby assessedby labeler labeller
         moderator referee worker teacher instructor tutor expert panelist interviewer user""",
-    Role.RESPONSE: """response essay script paper submission examinee candidate student testtaker
-        ratee person participant pupil learner applicant performance portfolio sourcerow sample
-        answer document doc text case patient subject target object unit entry proposal abstract
-        poster project recording video image segment item id""",
+    Role.RESPONSE: """response essay script paper examinee candidate student testtaker
+        ratee person participant pupil learner applicant submission performance portfolio sourcerow
+        sample answer document doc text case patient subject target object unit entry proposal
+        abstract poster project recording video image segment item id""",
     Role.SCORE: """score rating mark scoregiven markawarded marksawarded pointsawarded raterscore
         rawscore points grade band level value result judgment judgement label""",
     Role.CRITERION: """criterion criteria trait dimension domain rubriccriterion rubricdimension

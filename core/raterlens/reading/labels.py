@@ -8,19 +8,41 @@ import pandas as pd
 from raterlens.arrays import Ints, compact
 from raterlens.ratings import Facet
 from raterlens.reading.table import Column
+from raterlens.reading.wording import listed
 
 
 def to_facet(column: Column, blank: str = "", natural: bool = True) -> Facet:
     """In natural order R2 comes before R10. Without it, only plain numbers sort by size."""
     values = column.values
-    if values.dtype.kind in "iu" and values.is_monotonic_increasing and values.is_unique:
-        if values[0] >= 0:
-            return Facet(column.codes, column.text)
-    codes, labels = (column.text.where(~column.blanks, blank) if blank else column.text).factorize()
+    counting = values.dtype.kind in "iu" and values.is_monotonic_increasing and values[0] >= 0
+    if counting and values.is_unique:
+        return Facet(column.codes, column.text)
+    codes, names = (column.text.where(~column.blanks, blank) if blank else column.text).factorize()
+    labels = pd.Index(names)
     order = _natural_order(labels) if natural else _quick_order(labels)
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     return Facet(rank[codes][column.codes], labels[order])
+
+
+def respelled(column: Column) -> Column:
+    """Words that differ only in case or spacing, all in their commonest spelling."""
+    if column.values.dtype.kind != "O" or (plain := _plain(column.text)).is_unique:
+        return column
+    spellings = pd.DataFrame({"plain": plain, "text": column.text, "count": column.counts})
+    ranked = spellings.sort_values(["count", "text"], ascending=False)
+    usual = ranked.groupby("plain")["text"].transform("first").sort_index()
+    return Column(column.name, column.codes, pd.Index(usual.array))
+
+
+def lookalike_notes(facet: Facet, noun: str) -> list[str]:
+    """Identifiers are never merged, since "aB3" and "Ab3" may be two people."""
+    plain = _plain(facet.labels)
+    if plain.is_unique:
+        return []
+    alike = plain.duplicated(keep=False)
+    names = listed(facet.labels[alike][plain[alike].argsort()])
+    return [f"These {noun} differ only in case or spacing, and count as different: {names}."]
 
 
 def used_only(facet: Facet, ratings: Ints) -> Facet:
@@ -30,6 +52,10 @@ def used_only(facet: Facet, ratings: Ints) -> Facet:
         return Facet(codes, facet.labels)
     used, codes = compact(codes)
     return Facet(codes, facet.labels[used])
+
+
+def _plain(text: pd.Index) -> pd.Index:
+    return text.str.lower().str.replace(" ", "")
 
 
 def _natural_order(labels: pd.Index) -> Ints:

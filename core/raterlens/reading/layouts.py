@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from raterlens.errors import InputError
 from raterlens.reading.criteria import COMPUTED, is_overall, sift_criteria
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.roles import Roles, circumstances, guess_roles, missing
@@ -35,6 +36,13 @@ class Layout:
             if any(role in block for block in self.blocks)
         }
 
+    def notes(self) -> list[str]:
+        notes = [f'The column "{c.name}" is not used: {why}.' for c, why in self.unused.items()]
+        score = self.blocks[0][Role.SCORE]
+        if len(self.blocks) == 1 and Role.SCORE not in meanings(score.name):
+            notes.append(f'The column "{score.name}" is taken as the score.')
+        return notes
+
     def role_of(self, column: Column) -> str:
         for block in self.blocks:
             for role, used in block.items():
@@ -45,6 +53,14 @@ class Layout:
 
 
 def guess_layout(table: Table, stated: StatedScale | None) -> Layout:
+    layout = _one_rater_a_row(table, stated)
+    for column in table.columns:
+        if column.twin_of in {used.name for block in layout.blocks for used in block.values()}:
+            raise InputError(f'Two columns are named "{column.twin_of}". Rename or remove one.')
+    return layout
+
+
+def _one_rater_a_row(table: Table, stated: StatedScale | None) -> Layout:
     roles = guess_roles(table)
     if Role.SCORE in roles and Role.CRITERION in roles:
         return Layout([roles])
@@ -60,7 +76,8 @@ def guess_layout(table: Table, stated: StatedScale | None) -> Layout:
         beside = {c: f'"{score.name}" holds the scores' for c in criteria if c is not score}
         return Layout([roles | {Role.SCORE: score}], unused | beside)
     if not criteria:
-        raise unordered_grades(_graded_in_words(free), stated) or missing(Role.SCORE, table)
+        graded = _graded_in_words(free)
+        raise unordered_grades(graded, stated) if graded else missing(Role.SCORE, table)
     if len(criteria) == 1:
         return Layout([roles | {Role.SCORE: criteria[0]}], unused)
     return _column_per_criterion(roles, criteria, keys, unused)
@@ -91,6 +108,9 @@ def _yields_to(criteria: list[Column], score: Column, unused: dict[Column, str])
     """Whether the column named like a score is no more than one of several, or their total."""
     others = [column for column in criteria if column is not score]
     if unused.get(score) == COMPUTED:
+        return True
+    # "Score (Content)" beside "Score (Style)".
+    if any(meanings(column.name) == meanings(score.name) for column in others):
         return True
     vague = not re.search("score|rating|mark", score.name.casefold())
     if score not in criteria:

@@ -6,7 +6,7 @@ from raterlens.arrays import Bools, Ints, compact
 from raterlens.reading.ledger import Ledger, Reason
 from raterlens.reading.table import Column, combined
 from raterlens.reading.times import Times
-from raterlens.reading.wording import counted, listed
+from raterlens.reading.wording import counted
 
 
 def settle_repeats(
@@ -64,7 +64,7 @@ def _keep_latest(ratings: Ints, group: Ints, ledger: Ledger, unused: list[Column
         differ = column.identities[rows[earlier]] != column.identities[rows[earlier + 1]]
         if differ.sum() > len(earlier) / 2:
             ledger.notes.append(
-                f"The column {listed([column.name])} tells {counted(differ.sum(), 'repeat')} apart. "
-                'If it marks different tasks or deliberate re-reads, name it "task" or "reading" '
+                f'The column "{column.name}" tells {counted(differ.sum(), "repeat")} apart. If it '
+                'marks different tasks or deliberate re-reads, name it "task" or "reading" '
                 "to keep them all."
             )

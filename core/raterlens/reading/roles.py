@@ -4,6 +4,7 @@ import numpy as np
 
 from raterlens.arrays import Ints, compact
 from raterlens.errors import InputError
+from raterlens.ratings import MOST_CATEGORIES
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.read_types import names_read_types
 from raterlens.reading.table import Column, Table, combined
@@ -21,16 +22,17 @@ _EXAMPLES = {
 
 def guess_roles(table: Table) -> Roles:
     roles: Roles = {}
+    judged = _criteria_named_like_roles(table)
     for role in (Role.RATER, Role.RESPONSE, *list(Role)[2:]):
-        free = [c for c in _candidates(table, role) if c not in roles.values()]
+        free = [c for c in _candidates(table, role) if c not in (*roles.values(), *judged)]
         if role == Role.RESPONSE and free:
             roles |= _response_and_task(free, table)
-        elif free and role not in roles:
-            roles[role] = free[0]
+        elif role == Role.TIME and free:
+            roles[role] = with_clock(free)
+        elif free:
+            roles.setdefault(role, free[0])
         elif role in (Role.RATER, Role.RESPONSE):
             raise missing(role, table)
-    if Role.TIME in roles:
-        roles[Role.TIME] = with_clock(_candidates(table, Role.TIME))
     return roles
 
 
@@ -62,13 +64,50 @@ def _candidates(table: Table, role: Role) -> list[Column]:
     return sorted(filled, key=lambda column: meanings(column.name)[role])
 
 
+def _criteria_named_like_roles(table: Table) -> list[Column]:
+    """A rubric may score "Task" or "Performance". Unlike on a task, raters differ on those."""
+    responses = _candidates(table, Role.RESPONSE)
+    if not responses or _candidates(table, Role.SCORE):
+        return []
+    response = max(responses, key=lambda column: np.count_nonzero(column.counts))
+    suspects = [
+        column
+        for column in table.columns
+        if meanings(column.name).keys() & {Role.RESPONSE, Role.TASK, Role.CRITERION}
+        and column is not response
+        and len(words(column.name)) == 1
+        and np.count_nonzero(column.counts) <= MOST_CATEGORIES
+        and column.counts[np.isnan(column.numbers)].sum() < len(table) / 10
+    ]
+    return [
+        column
+        for column in suspects
+        if _share_alone(combined(response.identities, column.identities))
+        > _share_alone(response.identities) + 0.15
+        and not any(_has_repeats(response, rater) for rater in _candidates(table, Role.RATER)[:1])
+    ]
+
+
+def _share_alone(keys: Ints) -> float:
+    return float(np.count_nonzero(np.bincount(compact(keys)[1]) == 1) / len(keys))
+
+
+def _has_repeats(response: Column, rater: Column) -> bool:
+    return _share_alone(combined(response.identities, rater.identities)) < 0.95
+
+
 def _is_plainly_read_type(name: str) -> bool:
     return "".join(words(name)) in ("readtype", "readingtype")
 
 
+def _is_prose(column: Column) -> bool:
+    """The essay itself, rather than its name."""
+    return column.values.dtype.kind == "O" and bool(np.mean(column.text[:100].str.count(" ")) > 5)
+
+
 def _response_and_task(candidates: list[Column], table: Table) -> Roles:
     """Given "Student" and an "Essay" that is 1 or 2, a response is one student's essay."""
-    first, *others = candidates
+    first, *others = [c for c in candidates if not _is_prose(c)] or candidates
     # "ID" and "item" may number the rows or the criteria, so they are only a last resort.
     others = [c for c in others if words(c.name)[0] not in ("id", "item", "text", "answer")]
     if not others:

@@ -11,17 +11,13 @@ import pandas as pd
 
 from raterlens.arrays import Bools, Floats, Ints, sum_by
 from raterlens.errors import InputError
-from raterlens.ratings import MOST_CATEGORIES, Scale
+from raterlens.ratings import Scale
 from raterlens.reading.table import Column
 
 _PARTS_OF_A_POINT = (1, 2, 3, 4, 5, 8, 10, 20)
-_PLENTY = 30
+PLENTY = 30
 """Ratings enough for the absence of a score to mean something."""
 _RARE = 0.01
-CODES = np.array(
-    [-9999, -999, -99, -98, -97, -88, -77, -9, -8, -7, -2, -1, 77, 88, 97, 98, 99, 888, 999, 9999.0]
-)
-"""What people type for a missing score."""
 
 
 @dataclass(frozen=True)
@@ -77,12 +73,14 @@ class Tally:
     @property
     def slips(self) -> float:
         """How many odd scores may be put down to mistyping."""
-        return max(1, _RARE * self.total) if self.total >= _PLENTY else 0
+        return max(1, _RARE * self.total) if self.total >= PLENTY else 0
 
     @cached_property
     def scale(self) -> Scale:
         """The coarsest grid that holds all the scores but for slips."""
-        return self._scale(self.slips)
+        scale = self._scale(self.slips)
+        # A long scale has no categories for a finer step to distort, so no score need be lost.
+        return scale if scale.has_categories else self.exact_scale()
 
     def exact_scale(self) -> Scale:
         return self._scale(0)
@@ -103,48 +101,12 @@ class Tally:
         slipped = self.counts[rare].sum() <= slips and np.count_nonzero(~rare) <= 11
         usual = self.scores[~rare] if slipped else self.scores
         step = math.gcd(*map(round, np.diff(usual)))
-        wide, several, plenty = step >= 5, len(usual) >= 3, self.total >= _PLENTY
+        wide, several, plenty = step >= 5, len(usual) >= 3, self.total >= PLENTY
         if step < 2 or wide + several + plenty < 2 or self.total < 6:
             return None
         low, high = self.scores[_on_grid(self.scores, usual[0], step)][[0, -1]]
         # Two usual points and a rare one between them are a skewed scale, not a slip.
         return Scale(float(low), float(high), float(step)) if several or not rare.any() else None
-
-    def missing_codes(self) -> Floats:
-        """Customary codes for "no score" that stand well apart from the other scores."""
-        suspect = np.isin(self.scores, CODES)
-        if not suspect.any() and self.scores[-1] != 9:
-            return self.scores[:0]
-        usual = self.scores[~suspect]
-        if not len(usual):
-            return self.scores[:0]
-        codes = suspect & (self.scores > 2 * max(usual[-1], 1) + 15)
-        # -1, 0, 1 and -2 to 2 are scales in their own right.
-        if usual[0] >= 0:
-            centred = (
-                -self.scores[suspect & (self.scores >= -usual[-1])].min(initial=0) == usual[-1]
-            )
-            codes |= suspect & (self.scores < (-usual[-1] if centred else 0))
-        else:
-            codes |= suspect & (self.scores < 4 * usual[0] - 4)
-        if (
-            self.total >= _PLENTY
-            and len(usual) > 2
-            and usual[-2] <= 6
-            and usual[-2] - usual[-3] <= 1
-        ):
-            codes |= (self.scores == 9) & (usual[-1] == 9)
-        return self.scores[codes]
-
-    def strays(self) -> Floats:
-        """A few scores far above all the rest, such as 44 for 4."""
-        above = self.total - np.cumsum(self.counts)[:-1]
-        lower, upper = self.scores[:-1], self.scores[1:]
-        usual_gap = (lower - self.scores[0]) / np.arange(len(lower)).clip(1)
-        far = (upper > 1.8 * lower) & (usual_gap > 0) & (upper - lower > 4 * usual_gap)
-        few = above <= max(self.slips, self.total >= 12)
-        breaks = np.flatnonzero(far & few & (lower > 0))
-        return upper[breaks[0] :] if len(breaks) and breaks[0] < MOST_CATEGORIES else upper[:0]
 
 
 def on_scale(scores: Floats, scale: Scale) -> Bools:
@@ -162,20 +124,6 @@ def snapped(scores: Floats, scale: Scale) -> Floats:
         return scores
     parts = round(1 / scale.step)
     return np.where(on_scale(scores, scale), np.rint(scores * parts) / parts + 0.0, scores)
-
-
-def without_codes(tallies: list[Tally]) -> tuple[list[Tally], list[Floats]]:
-    """Each tally's real scores, and its missing codes. Small tallies are judged together."""
-    everything = Tally.pooled(tallies)
-    cleaned, codes = [], []
-    for tally in tallies:
-        alone = tally.total >= _PLENTY and not np.isin(tally.scores, CODES).all()
-        judge = tally if alone else everything
-        codes.append(judge.missing_codes())
-        rest = judge[~np.isin(judge.scores, codes[-1])]
-        odd = np.r_[codes[-1], rest.strays() if len(rest.scores) else []]
-        cleaned.append(tally[~np.isin(tally.scores, odd)])
-    return cleaned, codes
 
 
 def share_scales(tallies: list[Tally]) -> tuple[list[Scale], Ints]:
@@ -204,7 +152,8 @@ def _surprise(narrow: Tally, wide: Tally) -> float:
     halved = 2 * (a.high - a.low) <= b.high - b.low
     if not a.has_categories and not b.has_categories and not halved:
         return 0
-    if halved and a.low < b.low and narrow.total >= 6:
+    dwarfed = a.low <= 1 and 0 < 4 * (a.high - a.low) <= b.high - b.low
+    if (dwarfed or (halved and a.low < b.low)) and narrow.total >= 6:
         return math.inf
     return _scores_missed(narrow, wide) + _scores_missed(wide, narrow)
 
@@ -222,7 +171,10 @@ def _scores_missed(own: Tally, other: Tally) -> float:
         # A hard criterion thins out before the top; a shorter rubric stops short.
         at_end = own.counts[np.abs(own.scores - end).argmin()]
         tapering = at_end / max(other.counts[other.scores == end].sum(), 0.5)
-        missed += other.counts[beyond].sum() * min(own.total / other.total, tapering)
+        longest_tail = at_end * max(3, scale.points / 4)
+        missed += min(
+            other.counts[beyond].sum() * min(own.total / other.total, tapering), longest_tail
+        )
     return float(missed)
 
 

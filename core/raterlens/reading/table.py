@@ -1,9 +1,10 @@
 """A source's cells, coded once so that all work on text is done on the distinct values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from raterlens.arrays import Bools, Floats, Ints, compact
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
-_DECORATED_NUMBER = rf"^'?({_NUMBER})\s*(?:%|(?:[-\x{{2013}}:=(]|\s)\s*\pL\D*)?$"
+_DECORATED_NUMBER = rf"^'?(?P<n>{_NUMBER})\s*(?:%|(?:[-\x{{2013}}:=(]|\s)\s*\pL\D*)?$"
 _PADDING = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff"
 
 
@@ -37,13 +38,18 @@ class Column:
             codes, values = cells.factorize(use_na_sentinel=False)
         except (TypeError, NotImplementedError):  # Lists and dictionaries cannot be hashed.
             codes, values = cells.map(str).factorize(use_na_sentinel=False)
-        return cls(
-            name, codes, pd.Index(np.asarray(values)) if values.dtype == "category" else values
-        )
+        plain = np.asarray(values) if values.dtype == "category" else values
+        return cls(name, codes, pd.Index(plain))
 
     @classmethod
     def constant(cls, text: str, rows: int) -> Self:
         return cls(text, np.zeros(rows, dtype=np.intp), pd.Index([text]))
+
+    @property
+    def twin_of(self) -> str | None:
+        """The name that this column shares with an earlier one."""
+        twin = re.fullmatch(r"(.*) \(column \d+\)", self.name)
+        return twin[1] if twin else None
 
     @cached_property
     def text(self) -> pd.Index:
@@ -55,7 +61,7 @@ class Column:
         text = self.values
         if text.dtype.kind != "M" and not isinstance(text.dtype, pd.StringDtype):
             text = pd.Index([cell_text(value) for value in text], dtype="str")
-        return text.astype("str").fillna("").str.strip(_PADDING)
+        return _normalized(text.astype("str").fillna("").str.strip(_PADDING), "NFC")
 
     @cached_property
     def numbers(self) -> Floats:
@@ -63,9 +69,9 @@ class Column:
         if self.values.dtype.kind in "iufb":
             numbers = self.values.to_numpy(dtype=float, na_value=np.nan)
             return np.where(np.isfinite(numbers), numbers, np.nan)
-        text = self.text.str.replace(",", ".").str.replace("\u2212", "-")
-        text = text.str.replace(r"\s*½", ".5", regex=True)
-        digits = pc.extract_regex(pa.array(text), _DECORATED_NUMBER.replace("(", "(?P<n>", 1))
+        text = _normalized(self.text.str.replace(r"\s*½", ".5", regex=True), "NFKC")
+        text = text.str.replace(",", ".").str.replace("\u2212", "-")
+        digits = pc.extract_regex(pa.array(text), _DECORATED_NUMBER)
         return np.asarray(pc.cast(pc.struct_field(digits, "n"), pa.float64()), dtype=float)
 
     @cached_property
@@ -166,6 +172,12 @@ def combined(*codes: Ints) -> Ints:
                 key = compact(key)[1]
             key = key * size + more
     return key
+
+
+def _normalized(text: pd.Index, form: Literal["NFC", "NFKC"]) -> pd.Index:
+    """An accent may be stored as part of its letter or after it."""
+    plain = pc.all(pc.string_is_ascii(pa.array(text)), min_count=0).as_py()
+    return text if plain else text.str.normalize(form).astype("str")
 
 
 def _distinct_names(names: Sequence[Any]) -> list[str]:

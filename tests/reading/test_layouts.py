@@ -1,0 +1,108 @@
+"""Which columns are read as what."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from raterlens import InputError, read
+
+CRITERIA = ["Content", "Grammar", "Word choice"]
+
+
+@pytest.fixture
+def wide():
+    rng = np.random.default_rng(1)
+    rows = {"Student": np.repeat(np.arange(80), 2), "Marker": ["A", "B", "C", "A"] * 40}
+    return pd.DataFrame(rows | {name: rng.integers(1, 6, 160) for name in CRITERIA})
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Total", lambda t: t[CRITERIA] @ [2, 1, 1]),
+        ("Score", lambda t: t[CRITERIA].sum(axis=1)),
+        ("Summe", lambda t: t[CRITERIA].sum(axis=1)),
+        ("Overall", lambda t: t[CRITERIA].mean(axis=1).round(1)),
+        ("Overall", lambda t: t[CRITERIA].mean(axis=1).round()),
+        ("Word count", lambda t: t.index * 7 % 300),
+        ("Length", lambda t: t["Student"] * 7 % 300),
+        ("Age", lambda t: t.index % 3 + 11),
+        ("Grade", lambda t: t["Student"] % 4 + 1),
+        ("Experience", lambda t: t["Marker"].map({"A": 1, "B": 4, "C": 5})),
+        ("School ID", lambda t: t.index % 3),
+        ("#", lambda t: t.index),
+        ("Comment", lambda t: [f"remark {i}" for i in t.index]),
+        ("Essay", lambda t: [f"The {i} things that I did this summer" for i in t["Student"]]),
+    ],
+)
+def test_columns_that_are_not_criteria(wide, name, cells):
+    ratings = read(wide.assign(**{name: cells}))
+    pd.testing.assert_frame_equal(ratings.to_frame(), read(wide).to_frame())
+    assert ratings.columns["role"].iloc[-1].startswith("not used")
+
+
+@pytest.mark.parametrize(
+    "name", ["Overall", "Score", "Reading", "Task", "Performance", "Response", "Task response"]
+)
+def test_any_separately_judged_column_is_a_criterion(wide, name):
+    ratings = read(wide.assign(**{name: np.random.default_rng(2).integers(1, 6, len(wide))}))
+    assert set(ratings.criterion.labels) == {*CRITERIA, name}
+    assert (ratings.response.size, ratings.task.is_named) == (80, False)
+
+
+def test_a_numbered_task_beside_criteria_is_a_task(wide):
+    ratings = read(pd.concat([wide.assign(Task=1), wide.assign(Task=2)]))
+    assert (ratings.task.labels.tolist(), len(ratings)) == (["1", "2"], 960)
+
+
+def test_a_students_numbered_essays_are_tasks(wide):
+    ratings = read(pd.concat([wide.assign(Essay=1), wide.assign(Essay=2)]))
+    assert (ratings.response.size, ratings.task.size, len(ratings)) == (80, 2, 960)
+
+
+def test_scores_named_for_their_criteria():
+    ratings = read(b"essay,rater,Score (Content),Score (Style)\ne1,A,1,2\ne1,B,2,4\n")
+    assert ratings.criterion.labels.tolist() == ["Score (Content)", "Score (Style)"]
+
+
+def test_a_number_beside_a_score_column_is_reported():
+    ratings = read(b"essay,rater,score,effort\ne1,A,1,20\ne1,B,2,41\n")
+    assert ratings.score.tolist() == [1, 2]
+    assert '"effort" is not used' in ratings.notes[0]
+
+
+def test_a_blank_costs_one_criterion_only():
+    ratings = read(b"essay,rater,Content,Style\ne1,A,1,\ne1,B,2,3\n")
+    assert ratings.score.tolist() == [1, 2, 3]
+    assert ratings.set_aside.to_numpy().tolist() == [
+        [2, "Style: the score is blank", "e1", "A", "1", ""]
+    ]
+
+
+def test_each_criterion_has_its_own_key():
+    ratings = read(b"essay,rater,Content,Style,true Content,Style key\ne1,A,1,2,2,3\ne2,A,2,3,,\n")
+    np.testing.assert_array_equal(ratings.true_score, [2, 3, np.nan, np.nan])
+
+
+def test_criteria_graded_in_words():
+    content = b"essay,rater,Content,Style\ne1,A,weak,good\ne1,B,good,weak\n"
+    assert read(content, scale=["weak", "good"]).score.tolist() == [1, 2, 2, 1]
+    with pytest.raises(InputError, match='"good", "weak"'):
+        read(content)
+
+
+def test_case_joins_criteria_but_not_raters():
+    ratings = read(b"essay,rater,trait,score\ne1,Ab,Style,1\ne1,AB,STYLE,2\ne2,Ab,Style,2\n")
+    assert ratings.criterion.labels.tolist() == ["Style"]
+    assert ratings.rater.size == 2
+    assert '"AB", "Ab"' in ratings.notes[0]
+
+
+def test_rows_without_names_and_repeated_headers_are_accounted_for():
+    ratings = read(b"essay,rater,score\ne1,A,1\n\n,B,2\nessay,rater,score\nMean,,1.5\n")
+    assert ratings.set_aside[["line", "reason"]].to_numpy().tolist() == [
+        [4, "no response is named"],
+        [5, "the row repeats the header"],
+        [6, "no rater is named"],
+    ]
+    assert ratings.response.labels.tolist() == ["e1"]
