@@ -1,5 +1,9 @@
-"""The one exception that callers need to catch."""
+"""What can go wrong. Callers need to catch only `InputError`."""
 
 
 class InputError(ValueError):
     """The ratings or settings cannot be used. The message names the cause in plain words."""
+
+
+class NotEstimableError(Exception):
+    """The ratings cannot support a statistic. An analysis turns this into a stated reason."""

@@ -132,6 +132,12 @@ class Ratings:
         """The size of one scale step, for each rating."""
         return np.array([scale.step for scale in self.scales])[self.scale]
 
+    @cached_property
+    def share_of_range(self) -> Floats:
+        """Scores from 0 to 1, so that a long scale does not drown a short one when pooled."""
+        low, span = np.array([(s.low, (s.high - s.low) or 1) for s in self.scales]).T
+        return (self.score - low[self.scale]) / span[self.scale]
+
     def take(self, rows: Bools | Ints) -> Self:
         """These rows only. Labels are all kept, so codes mean what they did."""
         if rows.dtype == bool and rows.all():

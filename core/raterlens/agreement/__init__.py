@@ -1,0 +1,1 @@
+"""Who met whom, and how often they agreed."""

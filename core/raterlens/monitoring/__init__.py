@@ -1,0 +1,1 @@
+"""From statistics to verdicts that a supervisor can act on."""

@@ -1,0 +1,1 @@
+"""The many-facet Rasch model: estimation, fit and expected agreement."""

@@ -1,0 +1,1 @@
+"""How consistent each rater is, and whether all judge the same quality."""

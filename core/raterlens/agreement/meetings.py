@@ -1,0 +1,220 @@
+"""Which ratings are compared with which, and which raters that brings together."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
+from raterlens.errors import InputError
+from raterlens.groups import Groups
+from raterlens.ratings import Facet, Ratings, ReadType
+from raterlens.settings import Match
+
+
+def independent_reads(ratings: Ratings, ignore: tuple[str, ...] = ()) -> Ratings:
+    """The ratings that can be compared between peers, with the ignored facets merged."""
+    blind = ratings.take(ratings.read_type <= ReadType.SECOND)
+    if blind.reading.any():
+        readings = Groups.of(blind.response.codes, blind.item, blind.rater.codes)
+        blind = blind.take(readings.starts)
+    blind = _merge(blind, ignore)
+    if blind.true_score is not None:
+        operational = blind.take(np.isnan(blind.true_score))
+        if Meetings(operational).is_shared.any():
+            return operational
+    return blind
+
+
+def _merge(ratings: Ratings, ignore: tuple[str, ...]) -> Ratings:
+    if not ignore:
+        return ratings
+    unnamed: dict[str, Any] = dict.fromkeys(ignore, Facet.unnamed(len(ratings)))
+    merged = replace(ratings, **unnamed)
+    if len(compact(merged.item * len(merged.scales) + merged.scale)[0]) > merged.items:
+        raise InputError(
+            f"The {' and '.join(ignore)} cannot be ignored: that would compare scores "
+            "given on different scales."
+        )
+    return merged.take(np.lexsort((merged.rater.codes, merged.item, merged.response.codes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Meetings:
+    """Ratings gathered into cells: one response, task and criterion each."""
+
+    ratings: Ratings
+    match: Match = "scores"
+
+    @property
+    def rater(self) -> Ints:
+        return self.ratings.rater.codes
+
+    @property
+    def raters(self) -> int:
+        return self.ratings.rater.size
+
+    @cached_property
+    def cells(self) -> Groups:
+        return Groups.of(self.ratings.response.codes, self.ratings.item)
+
+    @cached_property
+    def responses(self) -> Groups:
+        return Groups.of(self.ratings.response.codes)
+
+    @cached_property
+    def own(self) -> Groups:
+        """One rater's ratings in one cell: more than one only where a facet is ignored."""
+        return Groups.of(self.cells.index, self.rater)
+
+    @cached_property
+    def partners(self) -> Floats:
+        """For each rating, how many ratings by other raters it is compared with."""
+        return (self.cells.sizes[self.cells.index] - self.own.sizes[self.own.index]).astype(float)
+
+    @cached_property
+    def is_shared(self) -> Bools:
+        return self.partners > 0
+
+    def partner_total(self, values: Floats) -> Floats:
+        """For each rating, the total of `values` over the ratings it is compared with."""
+        repeats = len(self.own) < len(values)
+        own = self.own.total(values)[self.own.index] if repeats else values
+        return self.cells.total(values)[self.cells.index] - own
+
+    @cached_property
+    def point(self) -> Ints:
+        """Steps above the scale's lowest point or, on levels, the rater's. Equal points agree."""
+        ratings = self.ratings
+        if self.match == "levels":
+            return closed_up(self.rater, ratings.score)
+        low = np.array([scale.low for scale in ratings.scales])[ratings.scale]
+        return np.rint((ratings.score - low) / ratings.step).astype(np.intp)
+
+    @cached_property
+    def points(self) -> int:
+        return int(self.point.max(initial=0)) + 1
+
+    @cached_property
+    def matches(self) -> Floats:
+        """For each rating, how many of its partners gave the same point."""
+        same = np.zeros(len(self.rater))
+        for sign, groups in ((1, self.cells), (-1, self.own)):
+            if len(groups) == len(same):
+                same += sign
+            else:
+                key = groups.index * self.points + self.point
+                same += sign * np.bincount(key)[key]
+        return same
+
+    @cached_property
+    def group(self) -> Ints:
+        """A label per rater, equal for raters joined by a chain of shared responses."""
+        return self.cells.linked(self.rater, self.raters)
+
+    @cached_property
+    def units(self) -> tuple[Ints, Ints, Ints]:
+        """Each rating's unit (one rater on one item), then each unit's rater and item."""
+        keys, unit = compact(self.rater * self.ratings.items + self.ratings.item)
+        return unit, *np.divmod(keys, self.ratings.items)
+
+    @property
+    def shared(self) -> "Meetings":
+        """Only the ratings that have a partner."""
+        return self if self.is_shared.all() else self._shared
+
+    @cached_property
+    def _shared(self) -> "Meetings":
+        return Meetings(self.ratings.take(self.is_shared), self.match)
+
+    @cached_property
+    def read(self) -> sparse.csr_array:
+        return responses_read(self.ratings)
+
+    @cached_property
+    def shared_responses(self) -> Floats:
+        """For each rater, the responses that someone else also scored."""
+        return sum_by(self.shared.read.indices, None, self.raters)
+
+    @cached_property
+    def pairs(self) -> "Pairs":
+        reads = self.shared.read
+        met = sparse.triu(reads.T @ reads, 1, format="csr")
+        met.sort_indices()
+        first = np.repeat(np.arange(self.raters), np.diff(met.indptr))
+        return Pairs(first, met.indices.astype(np.intp), met.data, self.raters)
+
+    @property
+    def pair_opportunities(self) -> Floats:
+        rated = self.cells.incidence(self.rater, self.raters)
+        return np.asarray((rated.T @ rated).tocsr()[self.pairs.first, self.pairs.second])
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The pairs of raters who scored a response in common, lower code first."""
+
+    first: Ints
+    second: Ints
+    responses: Floats
+    raters: int
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @cached_property
+    def _lookup(self) -> pd.Index:
+        return pd.Index(self.first * self.raters + self.second)
+
+    def find(self, first: Ints, second: Ints) -> Ints:
+        """Each pair's position; -1 for a rater with themself."""
+        return self._lookup.get_indexer(pd.Index((first * self.raters + second).ravel()))
+
+
+class PairTotals:
+    """Running totals per pair, fed a block of groups at a time."""
+
+    def __init__(self, pairs: Pairs, quantities: int) -> None:
+        self._pairs = pairs
+        # The spare last column takes what `find` marks with -1.
+        self._totals = np.zeros((quantities, len(pairs) + 1))
+
+    def add(self, first: Ints, second: Ints, *values: Floats | float) -> None:
+        position = self._pairs.find(first, second)
+        for total, value in zip(self._totals, values, strict=True):
+            np.add.at(total, position, np.ravel(value).astype(float, copy=False))
+
+    @property
+    def totals(self) -> Floats:
+        return self._totals[:, :-1]
+
+
+def closed_up(owner: Ints, score: Floats) -> Ints:
+    """Each score's rank among the distinct scores that its owner used."""
+    value, values = pd.factorize(score, sort=True)
+    used, position = compact(owner * len(values) + value)
+    return (
+        position - np.searchsorted(used, np.arange(owner.max(initial=0) + 1) * len(values))[owner]
+    )
+
+
+def responses_read(ratings: Ratings) -> sparse.csr_array:
+    """Responses by raters: 1 where the rater scored the response."""
+    read = Groups.of(ratings.response.codes).summed(ratings.rater.codes, ratings.rater.size)
+    read.data[:] = 1
+    return read
+
+
+def group_sizes(group: Ints) -> Floats:
+    """For each member, the size of its group."""
+    return sum_by(group, None, 0)[group]
+
+
+def number_groups(group: Ints, counted: Bools) -> Floats:
+    """Groups numbered from 1, largest first; NaN for members who are not counted."""
+    sizes = sum_by(group, counted, 0)
+    rank = np.argsort(np.argsort(-sizes, kind="stable"))
+    return np.where(counted, rank[group] + 1, np.nan)

@@ -1,0 +1,98 @@
+"""Exact and adjacent agreement, Cohen's kappa and quadratic weighted kappa (QWK)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """A count table in long form: how often `own` met `other`, by subject and item."""
+
+    subject: Ints
+    item: Ints
+    own: Ints
+    other: Ints
+    count: Floats
+
+    def pooled(self) -> "Comparisons":
+        return replace(self, subject=np.zeros_like(self.subject))
+
+
+def rater_comparisons(meetings: Meetings) -> Comparisons:
+    """Each rater against all partners, from the cells' histograms: no pair is listed."""
+    unit, rater, item = meetings.units
+    points = meetings.points
+    column, columns = unit * points + meetings.point, len(rater) * points
+    table = np.zeros((columns, points))
+    for sign, groups in ((1, meetings.cells), (-1, meetings.own)):
+        if len(groups) == len(unit):
+            table[np.arange(columns), np.arange(columns) % points] += sign * sum_by(
+                column, None, columns
+            )
+        else:
+            histogram = groups.incidence(meetings.point, points).toarray()
+            table += sign * (groups.incidence(column, columns).T @ histogram)
+    row, other = np.nonzero(table)
+    found, own = np.divmod(row, points)
+    return Comparisons(rater[found], item[found], own, other, table[row, other])
+
+
+def pair_comparisons(meetings: Meetings) -> Comparisons:
+    unit, rater, item = meetings.units
+    points = meetings.points
+    given = meetings.cells.incidence(unit * points + meetings.point, len(rater) * points)
+    table = sparse.triu(given.T @ given, 1, format="coo")
+    (first, own), (second, other) = np.divmod(table.row, points), np.divmod(table.col, points)
+    pair = meetings.pairs.find(rater[first], rater[second])
+    keep = pair >= 0
+    return Comparisons(pair[keep], item[first[keep]], own[keep], other[keep], table.data[keep])
+
+
+def agreement(table: Comparisons, subjects: int) -> dict[str, Floats]:
+    """Shares and kappas for each subject. Chance is taken within item, then pooled."""
+    gap = np.abs(table.own - table.other)
+    total, exact, adjacent, squared = (
+        sum_by(table.subject, table.count * weight, subjects)
+        for weight in (1, gap == 0, gap == 1, gap**2)
+    )
+    differing_by_chance, squared_by_chance = _chance_disagreement(table, subjects)
+    return {
+        "opportunities": total,
+        "exact": ratio(exact, total),
+        "adjacent": ratio(adjacent, total),
+        "discrepant": ratio(total - exact - adjacent, total),
+        "kappa": 1 - ratio(total - exact, differing_by_chance),
+        "qwk": 1 - ratio(squared, squared_by_chance),
+    }
+
+
+def pool_agreement(by_rater: Comparisons) -> dict[str, float]:
+    """Agreement over all pairs. Kappa is Cohen's for two raters, and Fleiss' for more."""
+    raters = np.unique(by_rater.subject)
+    if len(raters) == 2:
+        figures = agreement(by_rater, raters[1] + 1)
+        return {name: float(values[raters[0]]) for name, values in figures.items()}
+    pool = {name: float(values[0]) for name, values in agreement(by_rater.pooled(), 1).items()}
+    return pool | {"opportunities": pool["opportunities"] / 2}
+
+
+def _chance_disagreement(table: Comparisons, subjects: int) -> tuple[Floats, Floats]:
+    """Disagreements, and their squared steps, if each side kept its margins but guessed."""
+    items = int(table.item.max(initial=0)) + 1
+    points = int(max(table.own.max(initial=0), table.other.max(initial=0))) + 1
+    keys, stratum = compact(table.subject * items + table.item)
+    own, other = (
+        sum_by(stratum * points + side, table.count, len(keys) * points).reshape(-1, points)
+        for side in (table.own, table.other)
+    )
+    gap = np.subtract.outer(np.arange(points), np.arange(points))
+    differing, squared = (
+        sum_by(keys // items, np.einsum("sk,sk->s", own @ cost, other) / own.sum(1), subjects)
+        for cost in ((gap != 0).astype(float), gap**2.0)
+    )
+    return differing, squared

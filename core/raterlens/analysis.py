@@ -1,0 +1,143 @@
+"""From ratings to results: the one entry point, and the object that it returns."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from raterlens import columns
+from raterlens.agreement.observed import agreement, pair_comparisons
+from raterlens.errors import InputError
+from raterlens.findings import Findings
+from raterlens.pipeline import Pipeline
+from raterlens.rasch.expected import rasch_kappa
+from raterlens.rasch.report import RaschReport
+from raterlens.ratings import Ratings
+from raterlens.reliability.structure import Structure
+from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+
+Progress = Callable[[float, str], None]
+"""Told the share of the work that is done, and what comes next."""
+
+
+def analyze(
+    ratings: Ratings,
+    *,
+    method: Method = "pairwise",
+    scales: Scales | None = None,
+    match: Match = "scores",
+    ignore: Ignorable | Iterable[Ignorable] = (),
+    min_overlap: int = 10,
+    progress: Progress | None = None,
+) -> "Analysis":
+    """Agreement, Rasch measures, reliability, clusters and flags. See `Settings` for the options."""
+    if not isinstance(ratings, Ratings):
+        raise InputError("analyze takes what raterlens.read returns: analyze(read(source)).")
+    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    settings = Settings(method, scales, match, ignored, min_overlap)
+    return Analysis(Pipeline(ratings, settings), progress or (lambda *_: None))
+
+
+class Analysis:
+    """The results. The main tables are made at once, and the others when first asked for."""
+
+    def __init__(self, pipeline: Pipeline, progress: Progress) -> None:
+        self._pipeline = pipeline
+        self.ratings, self.settings = pipeline.ratings, pipeline.settings
+        found, stages = Findings(), pipeline.stages()
+        for done, (description, stage) in enumerate(stages):
+            progress(done / len(stages), description)
+            found.include(stage())
+        progress(1, "Done")
+        self.raters = pd.DataFrame(
+            {name: found.raters.get(name, np.nan) for name in columns.RATERS},
+            self.ratings.rater.labels.rename("rater"),
+        )
+        self.summary: dict[str, Any] = {n: found.summary.get(n, np.nan) for n in columns.SUMMARY}
+        self.flags: pd.DataFrame = pipeline.flags
+        self.reasons: Mapping[str, str] = MappingProxyType(self._reasons_for_blanks(found))
+        self.notes: list[str] = list(
+            dict.fromkeys([*self.ratings.notes, *found.notes, *self.reasons.values()])
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Analysis: {len(self.ratings):,} ratings by {len(self.raters):,} raters, "
+            f"{len(self.flags):,} flags>"
+        )
+
+    def _reasons_for_blanks(self, found: Findings) -> dict[str, str]:
+        blank = set(self.raters.columns[self.raters.isna().any()])
+        blank |= {name for name, value in self.summary.items() if pd.isna(value)}
+        return {name: reason for name, reason in found.reasons.items() if name in blank}
+
+    @property
+    def rasch(self) -> RaschReport | None:
+        """The measurement report; None if the model does not apply."""
+        return self._pipeline.rasch
+
+    @property
+    def structure(self) -> Structure | None:
+        """Dimensionality and clusters; None if too few raters overlap."""
+        classical = self._pipeline.classical
+        return classical and classical.structure
+
+    @property
+    def triads(self) -> pd.DataFrame:
+        """For each rater, the statistics of MIC and DAF over their triads."""
+        classical = self._pipeline.classical
+        return classical.triads if classical else pd.DataFrame({"triads": 0}, self.raters.index)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each two raters who scored something in identical circumstances."""
+        pipeline = self._pipeline
+        if pipeline.classical is None:
+            return pd.DataFrame(columns=columns.PAIRS)
+        found = pipeline.classical.correlations
+        table = self._named(found.pairs.first, found.pairs.second).assign(
+            responses=found.pairs.responses.astype(int),
+            n=pipeline.meetings.pair_opportunities.astype(int),
+            correlation=found.r,
+            disattenuated=pipeline.classical.disattenuated,
+        )
+        table = table[table["n"] > 0].merge(self._pair_agreement(), "left", ["rater", "partner"])
+        return table.reindex(columns=columns.PAIRS)
+
+    def _pair_agreement(self) -> pd.DataFrame:
+        meetings = self._pipeline.categorical
+        if not meetings.is_shared.any():
+            return self._named([], [])
+        figures = agreement(pair_comparisons(meetings), len(meetings.pairs))
+        if self.rasch is not None:
+            figures["exact_expected"] = self.rasch.expected.pair_share
+            figures["rasch_kappa"] = rasch_kappa(figures["exact"], figures["exact_expected"])
+        return self._named(meetings.pairs.first, meetings.pairs.second).assign(**figures)
+
+    def _named(self, first: Any, second: Any) -> pd.DataFrame:
+        names = self.ratings.rater.labels
+        return pd.DataFrame({"rater": names.take(first), "partner": names.take(second)})
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table worth exporting, by name."""
+        summary = pd.Series(self.summary, name="value", dtype=object).rename_axis("figure")
+        tables = {
+            "summary": summary.to_frame(),
+            "raters": self.raters,
+            "flags": self.flags,
+            "pairs": self.pairs,
+            "triads": self.triads,
+        }
+        if self.structure is not None:
+            tables["correlations"] = self.structure.correlations
+            tables["disattenuated"] = self.structure.disattenuated
+        if self.rasch is not None:
+            tables |= {f"rasch_{facet}": table for facet, table in self.rasch.facets.items()}
+            tables["rasch_separation"] = self.rasch.separation
+            tables["rasch_categories"] = self.rasch.categories
+        if len(self.ratings.set_aside):
+            tables["set_aside"] = self.ratings.set_aside
+        return tables | {"notes": pd.DataFrame({"note": self.notes})}

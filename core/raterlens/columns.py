@@ -1,0 +1,24 @@
+"""The columns and figures that every analysis has, in order. What cannot be known is NaN."""
+
+RATERS = (
+    *("ratings", "responses", "shared", "opportunities", "group", "mean", "sd", "level"),
+    *("exact", "adjacent", "discrepant", "exact_expected", "rasch_kappa", "kappa", "qwk"),
+    *("severity", "severity_se", "fair_average", "infit", "outfit"),
+    *("mic", "daf", "rit", "cluster", "daf_in_cluster"),
+    *("reliability", "reliability_low", "reliability_high"),
+    *("typical_error", "rank", "rank_low", "rank_high", "validity_exact", "status"),
+)
+PAIRS = (
+    *("rater", "partner", "responses", "n", "exact", "adjacent", "discrepant", "exact_expected"),
+    *("rasch_kappa", "kappa", "qwk", "correlation", "disattenuated"),
+)
+SUMMARY = (
+    *("ratings", "responses", "raters", "shared_responses", "linked_groups", "opportunities"),
+    *("exact", "adjacent", "discrepant", "kappa", "qwk"),
+    *("alpha_nominal", "alpha_ordinal", "alpha_interval", "icc1", "icc2", "icc3"),
+    *("exact_expected", "rasch_kappa", "se_inflation"),
+    *("response_reliability", "response_reliability_deflated"),
+    *("rmse", "true_sd", "separation", "strata", "separation_reliability"),
+    *("chi_square", "chi_square_df", "chi_square_p", "converged"),
+    *("mean_correlation", "clusters"),
+)

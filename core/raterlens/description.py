@@ -1,0 +1,60 @@
+"""Plain counts and averages, and who is linked to whom."""
+
+import numpy as np
+
+from raterlens.agreement.meetings import Meetings, number_groups, responses_read
+from raterlens.arrays import mean_by, ratio, sum_by
+from raterlens.findings import Findings
+from raterlens.ratings import Ratings, ReadType
+
+
+def describe(ratings: Ratings, meetings: Meetings) -> Findings:
+    rater, raters = ratings.rater.codes, ratings.rater.size
+    count, mean = sum_by(rater, None, raters), mean_by(rater, ratings.score, raters)
+    read = meetings.read if meetings.ratings is ratings else responses_read(ratings)
+    group = number_groups(meetings.group, sum_by(meetings.rater, None, raters) > 0)
+    columns = {
+        "ratings": count.astype(int),
+        "responses": np.bincount(read.indices, minlength=raters),
+        "shared": meetings.shared_responses.astype(int),
+        "opportunities": sum_by(meetings.rater, meetings.partners, raters).astype(int),
+        "group": group,
+        "mean": mean,
+        "sd": np.sqrt(ratio(sum_by(rater, (ratings.score - mean[rater]) ** 2, raters), count - 1)),
+    }
+    summary = {
+        "ratings": len(ratings),
+        "responses": ratings.response.size,
+        "raters": raters,
+        "shared_responses": len(meetings.shared.responses),
+        "opportunities": int(meetings.partners.sum()) // 2,
+        "linked_groups": int(np.nanmax(group, initial=0)),
+    }
+    found = Findings(columns, summary, notes=_left_out(ratings, meetings))
+    if summary["linked_groups"] > 1 and summary["opportunities"]:
+        found.notes.append(
+            f"The raters fall into {summary['linked_groups']} groups that share no responses. "
+            "Severity and level are measured within each group, and say nothing across groups."
+        )
+    found.explain(("sd",), "A standard deviation needs two ratings.")
+    return found.explain(("group",), "A rater with no independent read is in no linked group.")
+
+
+def _left_out(ratings: Ratings, meetings: Meetings) -> list[str]:
+    """Every rating that the comparisons between peers do not use, by reason."""
+    informed = ratings.read_type > ReadType.SECOND
+    validity = np.zeros(len(ratings), dtype=bool)
+    if ratings.true_score is not None and meetings.ratings.true_score is not None:
+        kept_apart = np.isnan(meetings.ratings.true_score).all()
+        validity = ~informed & np.isfinite(ratings.true_score) & kept_apart
+    counts = {
+        "adjudications, back-reads or resolved scores, which are not independent": informed.sum(),
+        "validity papers, which are compared with their key": validity.sum(),
+    }
+    repeats = len(ratings) - len(meetings.ratings) - sum(counts.values())
+    counts["re-reads, of which only the first reading is compared"] = repeats
+    return [
+        f"Left out of the comparisons between raters: {count:,} of the ratings, as {kind}."
+        for kind, count in counts.items()
+        if count
+    ]

@@ -1,0 +1,59 @@
+"""The agreement that independent raters would reach, and corrections for reaching more.
+
+Linacre, J. M. Facets manual, "Table 7 agreement statistics".
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raterlens.agreement.meetings import PairTotals
+from raterlens.arrays import Floats, ratio
+from raterlens.rasch.fit import Fit
+
+
+@dataclass(frozen=True)
+class ExpectedAgreement:
+    """Counts of agreements, not shares."""
+
+    by_rating: Floats
+    pair_opportunities: Floats
+    pair_observed: Floats
+    pair_expected: Floats
+
+    @property
+    def pair_share(self) -> Floats:
+        return ratio(self.pair_expected, self.pair_opportunities)
+
+
+def expected_agreement(fit: Fit) -> ExpectedAgreement:
+    meetings = fit.model.meetings
+    by_rating = np.zeros(len(meetings.rater))
+    by_pair = PairTotals(meetings.pairs, 3)
+    for rows in meetings.cells.blocks():
+        profiles, rater, point = fit.profiles(rows), meetings.rater[rows], meetings.point[rows]
+        chance = profiles @ profiles.transpose(0, 2, 1)
+        chance *= rater[:, :, None] != rater[:, None, :]
+        by_rating[rows] = np.einsum("cij->ci", chance)
+        left, right = np.triu_indices(rows.shape[1], 1)
+        agreed = point[:, left] == point[:, right]
+        by_pair.add(rater[:, left], rater[:, right], 1.0, agreed, chance[:, left, right])
+    return ExpectedAgreement(by_rating, *by_pair.totals)
+
+
+def rasch_kappa(observed: ArrayLike, expected: ArrayLike) -> Floats:
+    """0 for independent raters, above it for raters who agree too well."""
+    room = 1 - np.asarray(expected)
+    return ratio(np.subtract(observed, expected), np.where(room > 1e-6, room, np.nan))
+
+
+def se_inflation(observed: float, expected: float) -> float:
+    """What to multiply standard errors by, where raters are not independent."""
+    return float(np.maximum(1, np.sqrt(ratio(observed, expected))))
+
+
+def deflated_reliability(reliability: float, observed: float, expected: float) -> float:
+    """Spearman-Brown, for ratings that are worth only a share of independent ones."""
+    worth = np.minimum(1, 1 - rasch_kappa(observed, expected))
+    return float(ratio(worth * reliability, 1 - reliability + worth * reliability))

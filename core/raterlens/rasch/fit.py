@@ -1,0 +1,66 @@
+"""What either estimation method hands on, and the residual terms behind infit and outfit."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterlens.arrays import Bools, Floats, Ints
+from raterlens.rasch.model import Model, moments
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The elements of one facet, in logits. Unknown measures are NaN."""
+
+    measure: Floats
+    se: Floats
+    extreme: Bools
+    group: Ints
+    """Measures can be compared only within a group."""
+    errors_are_centred: bool = False
+    """Whether `se` is the error of a measure less its group's mean, not of the measure alone."""
+
+
+class Fit(ABC):
+    model: Model
+    parameters: Floats
+    converged: bool
+
+    @abstractmethod
+    def measures(self, facet: str) -> Measures: ...
+
+    @abstractmethod
+    def residuals(self, facet: str) -> Floats:
+        """`residual_terms`, totalled for each element of the facet."""
+
+    @abstractmethod
+    def profiles(self, rows: Ints) -> Floats:
+        """A vector per rating. Two ratings' dot product is their chance of agreeing."""
+
+    @property
+    @abstractmethod
+    def mean_ability(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def response_reliability(self) -> float: ...
+
+
+def residual_terms(chances: Floats, category: Ints) -> Floats:
+    """Stacked: 1, squared residual, variance, their ratio, and the variances of those two."""
+    mean, variance = moments(chances)
+    deviation = np.arange(len(chances)).reshape(-1, *[1] * mean.ndim) - mean
+    deviation *= deviation
+    spread = (np.einsum("k...,k...,k...->...", deviation, deviation, chances) - variance**2).clip(0)
+    squared = (category - mean) ** 2
+    terms = (1.0, squared, variance, squared / variance, spread, spread / variance**2)
+    return np.stack(np.broadcast_arrays(*terms))
+
+
+def slots_of_categories(model: Model) -> Ints:
+    """Owners by categories: a slot that is equal exactly where two raters' categories agree."""
+    if model.meetings.match == "levels":
+        lowest_first = Model.of(model.meetings, "rater").used.cumsum(1) - 1
+        return np.take_along_axis(lowest_first.clip(0), model.value_of_category, 1)
+    return model.value_of_category

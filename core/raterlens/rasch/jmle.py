@@ -1,0 +1,228 @@
+"""Joint maximum likelihood, as Facets estimates it: every response gets its own measure.
+
+Linacre, J. M. (1989). Many-facet Rasch measurement.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.agreement.meetings import group_sizes
+from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_by
+from raterlens.errors import NotEstimableError
+from raterlens.groups import Groups, components
+from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
+from raterlens.rasch.model import (
+    FACETS,
+    Model,
+    by_outcome,
+    category_chances,
+    moments,
+    outcome_covariance,
+)
+from raterlens.rasch.separation import separation
+from raterlens.solving import System, maximise
+
+_EXTREME_ADJUSTMENT = 0.3
+"""Facets measures an extreme total as if it lay this many score points inward."""
+_DAMPING = 1e-6
+"""Settles the directions that the data leave free, such as the origin, and moves no estimate."""
+
+
+class JointFit(Fit):
+    def __init__(self, model: Model) -> None:
+        self.model, self._kept = _without_extremes(model)
+        if not self._kept.any():
+            raise NotEstimableError(
+                "Every response has the highest or the lowest possible total, "
+                "so joint estimation has nothing to work on."
+            )
+        self._ratings = model.meetings.ratings
+        likelihood = _Likelihood(self.model, self._kept)
+        point, self.converged = maximise(likelihood, likelihood.start())
+        self.parameters = point[: self.model.size]
+        self._ability = np.zeros(self._ratings.response.size)
+        self._ability[compact(self._ratings.response.codes[self._kept])[0]] = point[
+            self.model.size :
+        ]
+        for facet in FACETS:
+            estimates = self._estimates(facet)
+            origin = estimates[self._is_estimated(facet)].mean()
+            estimates -= origin
+            self._ability -= origin
+        self._extreme_variance = {f: self._place_extremes(f) for f in ("response", *FACETS)}
+
+    def _estimates(self, facet: str) -> Floats:
+        """A view of this facet's measures."""
+        return self._ability if facet == "response" else self.parameters[self.model.span[facet]]
+
+    def _is_estimated(self, facet: str) -> Bools:
+        elements = getattr(self._ratings, facet)
+        return sum_by(elements.codes, self._kept, elements.size) > 0
+
+    def _chances_of(self, rows: Bools | Ints) -> Floats:
+        log_weights = np.take(
+            self.model.log_weights(self.parameters), self.model.unit[rows], axis=1
+        )
+        return category_chances(log_weights, self._ability[self._ratings.response.codes[rows]])[0]
+
+    def _place_extremes(self, facet: str) -> Floats:
+        """Measure the elements left out of estimation; return their error variances."""
+        elements, model = getattr(self._ratings, facet), self.model
+        rows = ~self._is_estimated(facet)[elements.codes]
+        for other in {"response", *FACETS} - {facet}:
+            rows &= self._is_estimated(other)[getattr(self._ratings, other).codes]
+        rows = np.flatnonzero(rows & (model.top[model.owner.codes] > 0))
+        element, size = elements.codes[rows], elements.size
+        most = sum_by(element, model.top[model.owner.codes[rows]], size)
+        total = sum_by(element, model.category[rows], size)
+        target = np.where(most > 0, total.clip(_EXTREME_ADJUSTMENT, most - _EXTREME_ADJUSTMENT), 0)
+        estimates = self._estimates(facet)
+        for _ in range(100):
+            mean, variance = (sum_by(element, m, size) for m in moments(self._chances_of(rows)))
+            step = np.nan_to_num(ratio(target - mean, variance)).clip(-1, 1)
+            estimates += step if facet == "response" else -step
+            if np.abs(step).max() < 1e-4:
+                break
+        return ratio(1, variance)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        return self._chances_of(self._kept)
+
+    @cached_property
+    def _terms(self) -> Floats:
+        return residual_terms(self._chances, self.model.category[self._kept])
+
+    def residuals(self, facet: str) -> Floats:
+        elements = getattr(self._ratings, facet)
+        element = elements.codes[self._kept]
+        return np.array([sum_by(element, term, elements.size) for term in self._terms])
+
+    def measures(self, facet: str) -> Measures:
+        elements = getattr(self._ratings, facet)
+        estimated, group = self._is_estimated(facet), self._groups(facet)
+        information = sum_by(elements.codes[self._kept], self._terms[2], elements.size)
+        variance = np.where(estimated, ratio(1, information), self._extreme_variance[facet])
+        measure = self._estimates(facet).copy()
+        if facet != "response":
+            measure -= mean_by(group, measure, 0, estimated * 1.0)[group]
+            measure[group_sizes(group) < 2] = np.nan
+        known = np.isfinite(variance + measure)
+        measure[~known] = variance[~known] = np.nan
+        return Measures(measure, np.sqrt(variance), known & ~estimated, group)
+
+    def _groups(self, facet: str) -> Ints:
+        """Which elements the data let us compare."""
+        elements, meetings = getattr(self._ratings, facet), self.model.meetings
+        if facet == "response":
+            return np.zeros(elements.size, dtype=np.intp)
+        if facet != "rater":
+            return meetings.responses.linked(elements.codes, elements.size)
+        # Responses tie units together; raters are comparable where tied units share an item.
+        unit, rater, item = meetings.units
+        tied = meetings.responses.linked(unit, len(rater))
+        anchors, anchor = compact(tied * self._ratings.items + item)
+        return components(rater, elements.size + anchor, elements.size + len(anchors))[
+            : elements.size
+        ]
+
+    @cached_property
+    def _responses(self) -> Measures:
+        return self.measures("response")
+
+    @property
+    def mean_ability(self) -> float:
+        return float(np.nanmean(self._responses.measure))
+
+    @property
+    def response_reliability(self) -> float:
+        return separation(self._responses)["reliability"]
+
+    @cached_property
+    def _profiles(self) -> Floats:
+        model, kept = self.model, np.flatnonzero(self._kept)
+        by_levels = model.meetings.match == "levels"
+        profiles = np.zeros((len(model.value), len(model.values)))
+        # At an infinite measure the score that was given is certain.
+        left_out = np.flatnonzero(~self._kept)
+        profiles[left_out, (model.meetings.point if by_levels else model.value)[left_out]] = 1
+        owner, slots = model.owner.codes[kept], slots_of_categories(model)
+        for category, chance in enumerate(self._chances):
+            profiles[kept, slots[owner, category]] += chance
+        return profiles
+
+    def profiles(self, rows: Ints) -> Floats:
+        return self._profiles[rows]
+
+
+def _without_extremes(model: Model) -> tuple[Model, Bools]:
+    """Drop elements with the highest or lowest possible total, until none is left."""
+    ratings = model.meetings.ratings
+    kept = np.ones(len(ratings), dtype=bool)
+    while True:
+        above = kept & (model.category > 0)
+        below = kept & (model.category < model.top[model.owner.codes])
+        still = above | below
+        for facet in ("response", *FACETS):
+            codes = getattr(ratings, facet).codes
+            still &= ((sum_by(codes, above, 0) > 0) & (sum_by(codes, below, 0) > 0))[codes]
+        if still.sum() == kept.sum():
+            return model, kept
+        kept, model = still, model.restricted_to(still)
+
+
+class _Likelihood:
+    """A point is the model's parameters, then an ability for each response."""
+
+    def __init__(self, model: Model, kept: Bools) -> None:
+        self.model = model
+        self.unit, self.category = model.unit[kept], model.category[kept]
+        self.responses = Groups.of(model.meetings.ratings.response.codes[kept])
+        self.totals = self.responses.total(self.category)
+        self.units, categories = len(model.of_unit["owner"]), model.categories
+        self.counts = sum_by(self.unit * categories + self.category, None, self.units * categories)
+        steps = np.arange(categories)
+        thresholds = model.threshold_design[
+            (model.of_unit["owner"][:, None] * categories + steps).ravel()
+        ]
+        self.design = sparse.kron(model.location_design, steps[:, None], format="csr") + thresholds
+
+    def start(self) -> Floats:
+        top = self.model.top[self.model.of_unit["owner"]][self.unit]
+        odds = self.totals / (self.responses.total(top) - self.totals)
+        # With these thresholds each score is binomial, for which those log-odds are exact.
+        category = np.arange(1, self.model.categories)
+        steps = np.log(category / (self.model.top[:, None] - category + 1).clip(1))
+        cumulative = np.pad(steps.cumsum(1), ((0, 0), (1, 0))).ravel()
+        return np.concatenate([self.model.threshold_design.T @ cumulative, np.log(odds)])
+
+    def __call__(self, point: Floats) -> tuple[float, Callable[[], Floats]]:
+        parameters, ability = np.split(point, [self.model.size])
+        log_weights = np.take(self.model.log_weights(parameters), self.unit, axis=1)
+        chances, log_total = category_chances(log_weights, ability[self.responses.index])
+        height = self.totals @ ability - self.counts @ (self.design @ parameters) - log_total.sum()
+        return float(height), lambda: self._newton_step(chances)
+
+    def _newton_step(self, chances: Floats) -> Floats:
+        """Abilities are eliminated first, which leaves a system the size of the other facets."""
+        responses = self.responses
+        mean, variance = moments(chances)
+        shortfall = self.totals - responses.total(mean)
+        inverse = 1 / (responses.total(variance) + _DAMPING)
+        expected, covariance = outcome_covariance(chances, 1.0, self.unit, self.units)
+        deviation = np.arange(len(chances))[:, None] - mean
+        rows = by_outcome(deviation * chances, self.unit, self.units)
+        bounds = np.append(rows.indptr[responses.starts], rows.nnz)
+        shape = (len(responses), rows.shape[1])
+        cross = sparse.csr_array((rows.data, rows.indices, bounds), shape) @ self.design
+        information = (
+            self.design.T @ (covariance @ self.design)
+            - cross.T @ (sparse.diags_array(inverse) @ cross)
+            + _DAMPING * (1 + len(mean) * 1e-4) * sparse.eye_array(self.model.size)
+        )
+        gradient = self.design.T @ (expected - self.counts) + cross.T @ (inverse * shortfall)
+        step = System(information).solve(gradient)
+        return np.concatenate([step, inverse * (shortfall + cross @ step)])

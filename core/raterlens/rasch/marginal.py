@@ -1,0 +1,191 @@
+"""The default fit's second stage: difficulties, and a free-form distribution of ability.
+
+No response gets a measure fitted to its own few scores. Each has a posterior on a grid, and
+expected agreement and residuals are averaged over it.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
+from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
+from raterlens.rasch.model import Model, category_chances, moments
+from raterlens.rasch.pairwise import estimate_pairwise
+
+_MOST_NODES = 121
+_MOST_ROUNDS = 40
+_REWEIGHTINGS = 12
+_TOLERANCE = 0.005
+"""In logits: a difficulty that moves less than this changes no expected share visibly."""
+
+
+class MarginalFit(Fit):
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        estimate = estimate_pairwise(model)
+        self.parameters, self._raters = estimate.parameters.copy(), estimate.raters
+        self._responses = model.meetings.responses
+        self._units = len(model.of_unit["rater"])
+        ones = np.ones(len(model.unit), dtype=np.float32)
+        self._rated = self._responses.incidence(model.unit, self._units, ones)
+        self._difficulties = slice(model.span["task"].start, model.span["criterion"].stop)
+        self._grid = self._choose_grid()
+        self.converged = self._estimate() and estimate.converged
+
+    def _choose_grid(self) -> Floats:
+        """Nodes past every threshold, about as close as a typical posterior is wide."""
+        model = self.model
+        log_weights = model.log_weights(self.parameters)
+        steps = -np.diff(log_weights, axis=0)[model.exists[model.of_unit["owner"]].T[1:]]
+        low, high = np.quantile(steps, [0.01, 0.99]) + np.array([-3.5, 3.5])
+        variance = moments(category_chances(log_weights, np.median(steps))[0])[1].mean()
+        spacing = min(0.75, 1.25 / np.sqrt(variance * np.median(self._responses.sizes)))
+        return np.linspace(low, high, min(int((high - low) / spacing) + 2, _MOST_NODES))
+
+    def _estimate(self) -> bool:
+        """Alternate the distribution's weights with Newton steps for the difficulties."""
+        grid = self._grid
+        weights = np.exp(-8 * ((grid - grid.mean()) / np.ptp(grid)) ** 2).astype(np.float32)
+        totals = self._responses.total(self.model.category)
+        gained = np.outer(totals.astype(np.float32), grid.astype(np.float32))
+        single_item = self.model.meetings.ratings.items == 1
+        for round_ in range(_MOST_ROUNDS):
+            likelihood = self._likelihood(gained)
+            for _ in range(_REWEIGHTINGS * (4 if single_item else 1)):
+                weights *= (1 / (likelihood @ weights)) @ likelihood / len(likelihood)
+                weights = weights.clip(1e-9)
+            likelihood *= weights
+            likelihood /= likelihood.sum(1, keepdims=True)
+            self._posterior, self._weights = likelihood, weights / weights.sum()
+            step = self._difficulty_step()
+            if single_item or (round_ > 1 and np.abs(step).max() < _TOLERANCE):
+                return True
+            self.parameters[self._difficulties] += step.clip(-1.5, 1.5)
+        return False
+
+    def _likelihood(self, gained: Floats) -> Floats:
+        """Responses by nodes, each row scaled to peak at 1."""
+        log_weights = self.model.log_weights(self.parameters)
+        self._chances, log_total = category_chances(log_weights[..., None], self._grid)
+        log_likelihood = self._rated @ -log_total.astype(np.float32)
+        log_likelihood += gained
+        log_likelihood -= log_likelihood.max(1, keepdims=True)
+        # The floor keeps single precision out of its slow subnormal range.
+        return np.exp(np.maximum(log_likelihood, -30, out=log_likelihood), out=log_likelihood)
+
+    def _difficulty_step(self) -> Floats:
+        model = self.model
+        design = model.location_design[:, self._difficulties]
+        mean, variance = moments(self._chances)
+        seen = self._rated.T @ self._posterior
+        observed = sum_by(model.unit, model.category, self._units)
+        gradient = design.T @ ((seen * mean).sum(1) - observed)
+        information = (seen * variance).sum(1)
+        per_rating = sparse.diags_array(information / seen.sum(1)) @ design
+        # What a response's own ability could explain tells nothing about difficulty.
+        loads = self._rated @ per_rating
+        spread = max(float(self._weights @ (self._grid - self.mean_ability) ** 2), 0.1)
+        absorbed = sparse.diags_array(1 / (loads.sum(1) / 2 + 1 / spread)) @ loads
+        matrix = (
+            design.T @ sparse.diags_array(information) @ design - loads.T @ absorbed
+        ).toarray()
+        centring = np.eye(len(matrix))
+        for facet in ("task", "criterion"):
+            span = model.span[facet]
+            part = slice(
+                span.start - self._difficulties.start, span.stop - self._difficulties.start
+            )
+            centring[part, part] -= 1 / (span.stop - span.start)
+        self._covariance = np.linalg.pinv(centring @ matrix @ centring, 1e-9, hermitian=True)
+        return self._covariance @ gradient
+
+    @property
+    def mean_ability(self) -> float:
+        return float(self._weights @ self._grid)
+
+    @cached_property
+    def _abilities(self) -> tuple[Floats, Floats]:
+        """Each response's posterior mean and variance."""
+        mean = self._posterior @ self._grid
+        return mean, (self._posterior @ self._grid**2 - mean**2).clip(0) * max(self._misfit[0], 1)
+
+    @property
+    def response_reliability(self) -> float:
+        mean, variance = self._abilities
+        return float(ratio(mean.var(), mean.var() + variance.mean()))
+
+    def measures(self, facet: str) -> Measures:
+        if facet == "rater":
+            return self._raters
+        elements = getattr(self.model.meetings.ratings, facet)
+        present = compact(elements.codes)[0]
+        measure, variance = np.full((2, elements.size), np.nan)
+        if facet == "response":
+            measure[present], variance[present] = self._abilities
+        else:
+            variances = np.zeros(self.model.size)
+            variances[self._difficulties] = np.diag(self._covariance) * max(self._misfit[0], 1)
+            span = self.model.span[facet]
+            measure[present] = self.parameters[span][present]
+            variance[present] = variances[span][present].clip(0)
+        nobody = np.zeros(elements.size, dtype=bool)
+        return Measures(
+            measure, np.sqrt(variance), nobody, nobody.astype(np.intp), facet != "response"
+        )
+
+    @cached_property
+    def _terms(self) -> Floats:
+        """Residual terms by outcome (category and unit) and node."""
+        category = np.arange(self.model.categories)[:, None, None]
+        return residual_terms(self._chances, category).reshape(6, -1, len(self._grid))
+
+    @cached_property
+    def _outcomes(self) -> sparse.csr_array:
+        """Responses by outcomes. A lone rating fits its own posterior, and so is left out."""
+        model, responses = self.model, self._responses
+        counts = (responses.sizes > 1)[responses.index].astype(np.float32)
+        outcome = model.category * self._units + model.unit
+        return responses.incidence(outcome, model.categories * self._units, counts)
+
+    @cached_property
+    def _unit_residuals(self) -> Floats:
+        totals = np.einsum("toq,oq->to", self._terms, self._outcomes.T @ self._posterior)
+        return totals.reshape(len(totals), -1, self._units).sum(1)
+
+    @cached_property
+    def _misfit(self) -> tuple[float, float]:
+        """The whole pool's infit and outfit. Above 1, responses differ by criterion."""
+        count, squared, variance, standardised, *_ = self._unit_residuals.sum(1)
+        return max(float(squared / variance), 1e-9), max(float(standardised / count), 1e-9)
+
+    def residuals(self, facet: str) -> Floats:
+        elements = getattr(self.model.meetings.ratings, facet)
+        if facet == "response":
+            element = elements.codes[self._responses.starts]
+            terms = [((self._outcomes @ term) * self._posterior).sum(1) for term in self._terms]
+        else:
+            element, terms = self.model.of_unit[facet], list(self._unit_residuals)
+        totals = np.array([sum_by(element, term, elements.size) for term in terms])
+        # An essay that is better in one criterion misfits for all its readers: not their fault.
+        totals[[1, 3]] /= np.array(self._misfit)[:, None]
+        return totals
+
+    @cached_property
+    def _unit_profiles(self) -> Floats:
+        """Units by slots by nodes."""
+        model = self.model
+        chances = self._chances.transpose(1, 0, 2).clip(1e-7).astype(np.float32)
+        if model.owner is not model.meetings.ratings.rater:
+            return np.ascontiguousarray(chances)
+        owner = model.of_unit["owner"]
+        unit, category = np.nonzero(model.exists[owner])
+        placed = np.zeros((self._units, len(model.values), len(self._grid)), dtype=np.float32)
+        placed[unit, slots_of_categories(model)[owner[unit], category]] = chances[unit, category]
+        return placed
+
+    def profiles(self, rows: Ints) -> Floats:
+        profiles = np.take(self._unit_profiles, self.model.unit[rows], axis=0)
+        profiles *= np.sqrt(self._posterior[self._responses.index[rows]])[..., None, :]
+        return profiles.reshape(*rows.shape, -1)

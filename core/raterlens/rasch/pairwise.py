@@ -1,0 +1,196 @@
+"""Severities and thresholds by pairwise conditional likelihood.
+
+Given the sum of two raters' scores on the same response and criterion, ability drops out.
+Zwinderman, A. H. (1995). Pairwise parameter estimation in Rasch models.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.agreement.meetings import Meetings, group_sizes
+from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
+from raterlens.rasch.fit import Measures
+from raterlens.rasch.model import (
+    IMPOSSIBLE,
+    Model,
+    by_outcome,
+    moments,
+    outcome_covariance,
+    softmax,
+)
+from raterlens.solving import System, maximise
+
+_MOST_PARTNERS = 24
+"""On a linking paper, more partners than this cut a standard error by under 2%."""
+_PRIOR_PRECISION = 1 / 5**2
+"""A prior SD of 5 logits keeps extreme raters and gaps between thresholds finite."""
+
+
+@dataclass(frozen=True)
+class PairwiseEstimate:
+    parameters: Floats
+    raters: Measures
+    converged: bool
+
+
+def estimate_pairwise(model: Model) -> PairwiseEstimate:
+    likelihood = _Likelihood(model)
+    parameters, converged = maximise(likelihood, np.zeros(model.size))
+    return PairwiseEstimate(parameters, likelihood.severities(parameters), converged)
+
+
+def _compared_rows(meetings: Meetings) -> tuple[Ints, Ints, Floats]:
+    """Pairs of rows, weighted so that each rating counts once however many partners it has."""
+    firsts, seconds, weights = [], [], []
+    for rows in meetings.cells.blocks():
+        size = rows.shape[1]
+        if size <= _MOST_PARTNERS + 1:
+            left, right = np.triu_indices(size, 1)
+        else:
+            # Steps spread round the circle of readers, so that every rating has as many partners.
+            steps = np.linspace(1, (size - 1) // 2, _MOST_PARTNERS // 2).astype(np.intp)
+            left = np.tile(np.arange(size), len(steps))
+            right = (left + np.repeat(steps, size)) % size
+        firsts.append(rows[:, left].ravel())
+        seconds.append(rows[:, right].ravel())
+        weights.append(np.full(len(firsts[-1]), 1 / min(size - 1, _MOST_PARTNERS)))
+    first, second, weight = map(np.concatenate, (firsts, seconds, weights))
+    differ = meetings.rater[first] != meetings.rater[second]
+    return first[differ], second[differ], weight[differ]
+
+
+class _Likelihood:
+    """A table is one pair of raters with one sum of scores; its kind adds their scales."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        meetings, owner, categories = model.meetings, model.owner, model.categories
+        self.first, self.second, self.weight = _compared_rows(meetings)
+        self.given = model.category[self.first]
+        total = self.given + model.category[self.second]
+        owners = owner.codes[self.first] * owner.size + owner.codes[self.second]
+        kinds, kind = compact(owners * 2 * categories + total)
+        raters = meetings.rater[self.first] * meetings.raters + meetings.rater[self.second]
+        tables, self.table = compact(raters * len(kinds) + kind)
+        raters, self.kind = np.divmod(tables, len(kinds))
+        self.kinds = len(kinds)
+        self.count = sum_by(self.table, self.weight, len(tables))
+        self.given_total = sum_by(self.table, self.weight * self.given, len(tables))
+        self.outcome = kind * categories + self.given
+        self.outcome_count = sum_by(self.outcome, self.weight, self.kinds * categories)
+        self.contrast = _contrast(*np.divmod(raters, meetings.raters), model.size)
+        self.possible, self.thresholds = self._outcomes(kinds)
+        self.prior = self._prior()
+
+    def _outcomes(self, kinds: Ints) -> tuple[Bools, sparse.csr_array]:
+        """For each kind and first category: whether it can occur, and its thresholds' design."""
+        model, categories = self.model, self.model.categories
+        owners, total = np.divmod(kinds[:, None], 2 * categories)
+        first, second = np.divmod(owners, model.owner.size)
+        own = np.arange(categories)
+        other = total - own
+        possible = (own <= model.top[first]) & (other >= 0) & (other <= model.top[second])
+        design = model.threshold_design
+        both = design[(first * categories + own).ravel()]
+        both = both + design[(second * categories + other.clip(0, categories - 1)).ravel()]
+        return possible, both
+
+    def _prior(self) -> sparse.csr_array:
+        model = self.model
+        inner = model.threshold_design.tocoo().row
+        shift = sparse.eye_array(model.exists.size, k=1) + sparse.eye_array(model.exists.size, k=-1)
+        gaps = (shift @ model.threshold_design - 2 * model.threshold_design).tocsr()[inner]
+        is_location = np.arange(model.size) < model.span["threshold"].start
+        return _PRIOR_PRECISION * (gaps.T @ gaps + sparse.diags_array(is_location * 1.0)).tocsr()
+
+    def _chances(self, parameters: Floats) -> tuple[Floats, float]:
+        """Each table's chances of each first category, and the log-likelihood."""
+        cumulative = self.thresholds @ parameters
+        base = np.where(self.possible, -cumulative.reshape(self.possible.shape), IMPOSSIBLE)
+        harsher = self.contrast @ parameters
+        logits = np.take(base.T, self.kind, axis=1)
+        logits -= np.outer(np.arange(self.model.categories), harsher)
+        chances, log_total = softmax(logits)
+        height = -self.outcome_count @ cumulative - self.given_total @ harsher
+        return chances, float(height - self.count @ log_total)
+
+    def __call__(self, parameters: Floats) -> tuple[float, Callable[[], Floats]]:
+        chances, height = self._chances(parameters)
+        pull = self.prior @ parameters
+
+        def newton_step() -> Floats:
+            gradient, self.information = self._derivatives(chances)
+            self.latest_chances = chances
+            return self.information.solve(gradient - pull)
+
+        return height - float(pull @ parameters) / 2, newton_step
+
+    def _derivatives(self, chances: Floats) -> tuple[Floats, System]:
+        mean, variance = moments(chances)
+        expected, covariance = outcome_covariance(chances, self.count, self.kind, self.kinds)
+        gradient = self.contrast.T @ (self.count * mean - self.given_total)
+        gradient += self.thresholds.T @ (expected - self.outcome_count)
+        deviation = np.arange(len(chances))[:, None] - mean
+        together = by_outcome(deviation * chances * self.count, self.kind, self.kinds)
+        cross = (self.contrast.T.tocsr() @ together) @ self.thresholds
+        information = (
+            self.contrast.T @ (sparse.diags_array(self.count * variance) @ self.contrast)
+            + self.thresholds.T @ (covariance @ self.thresholds)
+            + (cross + cross.T)
+        )
+        return gradient, System(information + self.prior)
+
+    def severities(self, parameters: Floats) -> Measures:
+        """With sandwich errors, at the last point where derivatives were taken."""
+        model, meetings = self.model, self.model.meetings
+        raters = model.span["rater"]
+        variance = self.information.sandwich(self._scores_by_response())[raters]
+        # A few responses can fit by luck, so lean on the model's variance until there are more.
+        variance += 2 / (self.information.diagonal[raters] * (meetings.shared_responses + 1))
+        extreme, informed = self._extremes()
+        # Only the prior holds an extreme rater, and the sandwich cannot see that.
+        variance = np.where(extreme, 1 / self.information.diagonal[raters], variance)
+        known = informed & (group_sizes(meetings.group) > 1)
+        severity = np.where(known, parameters[raters], np.nan)
+        se = np.where(known, np.sqrt(variance), np.nan)
+        return Measures(severity, se, extreme & known, meetings.group, errors_are_centred=True)
+
+    def _scores_by_response(self) -> sparse.csr_array:
+        """Each response's share of the gradient."""
+        meetings, chances = self.model.meetings, self.latest_chances
+        surprise = self.weight * (moments(chances)[0][self.table] - self.given)
+        rows = len(meetings.rater)
+        by_rating = sum_by(self.first, surprise, rows) - sum_by(self.second, surprise, rows)
+        scores = meetings.responses.incidence(meetings.rater, self.model.size, by_rating)
+        if self.model.owner is not meetings.ratings.rater:
+            # Thresholds that all raters share are known far better than any one severity.
+            return scores
+        excess = np.take(chances, self.table, axis=1)
+        excess[self.given, np.arange(len(self.given))] -= 1
+        by_pair = by_outcome(excess * self.weight, self.kind[self.table], self.kinds)
+        owned = (meetings.responses.index[self.first], np.arange(len(self.first)))
+        shape = (len(meetings.responses), len(self.first))
+        response = sparse.csr_array((np.ones(len(self.first)), owned), shape)
+        return scores + response @ (by_pair @ self.thresholds)
+
+    def _extremes(self) -> tuple[Bools, Bools]:
+        """Who always took the same end of what each sum allowed, and who ever had a choice."""
+        meetings = self.model.meetings
+        lowest = self.possible.argmax(1)
+        highest = lowest + self.possible.sum(1) - 1
+        kind = self.kind[self.table]
+        above, below = self.given > lowest[kind], self.given < highest[kind]
+        first, second = meetings.rater[self.first], meetings.rater[self.second]
+        rose = sum_by(first, above, meetings.raters) + sum_by(second, below, meetings.raters) > 0
+        fell = sum_by(first, below, meetings.raters) + sum_by(second, above, meetings.raters) > 0
+        return rose != fell, rose | fell
+
+
+def _contrast(first: Ints, second: Ints, size: int) -> sparse.csr_array:
+    """From parameters to the first rater's severity less the second's."""
+    columns = np.column_stack([first, second]).ravel()
+    signs = np.tile([1.0, -1.0], len(first))
+    return sparse.csr_array((signs, columns, np.arange(len(first) + 1) * 2), (len(first), size))

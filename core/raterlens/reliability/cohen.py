@@ -1,0 +1,147 @@
+"""Intra-rater reliability from correlations between raters: MIC and DAF.
+
+Cohen, Y. (2017). Estimating the intra-rater reliability of essay raters. Frontiers in Education.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from raterlens.arrays import Floats, ratio
+from raterlens.errors import InputError
+
+SMALLEST_DIVISOR = 0.1
+"""A triad divides by its partners' correlation. Near 0 that gives noise of any size."""
+_STATISTICS = ("mean", "median", "sd", "min", "max", "skewness")
+
+
+def mic(correlations: ArrayLike | pd.DataFrame, overlaps: ArrayLike | None = None) -> pd.Series:
+    """Each rater's mean correlation with the others.
+
+    `correlations` is a square matrix, or one triangle of it; the diagonal is ignored and
+    NaN marks a pair that never met. `overlaps` weights the pairs.
+    """
+    names, r, weights = _published(correlations, overlaps)
+    return pd.Series(mean_inter_rater(r, weights), names, name="mic")
+
+
+def daf(correlations: ArrayLike | pd.DataFrame, overlaps: ArrayLike | None = None) -> pd.Series:
+    """Each rater's mean over triads of r_ij r_ik / r_jk. Arguments are as for `mic`."""
+    names, r, weights = _published(correlations, overlaps)
+    return pd.Series(mean_over_triads(r, weights), names, name="daf")
+
+
+def disattenuate(
+    correlations: ArrayLike | pd.DataFrame, overlaps: ArrayLike | None = None
+) -> pd.DataFrame:
+    """r_ij / sqrt(DAF_i DAF_j): 1 where two raters judge the same quality."""
+    names, r, weights = _published(correlations, overlaps)
+    return pd.DataFrame(corrected_matrix(r, weights, mean_over_triads(r, weights)), names, names)
+
+
+def daf_from_mic(mics: ArrayLike | pd.Series) -> pd.Series:
+    """DAF when only MICs were published: exact for three raters, a regression for more."""
+    given = pd.Series(mics if isinstance(mics, pd.Series) else _numbers(mics).ravel(), dtype=float)
+    if len(given) < 3 or not given.between(-1, 1).all():
+        raise InputError("DAF needs the MICs of three or more raters, each between -1 and 1.")
+    m = given.to_numpy()
+    if len(m) == 3:
+        between_others = m.sum() - 2 * m
+        estimate = ratio(np.roll(between_others, 1) * np.roll(between_others, 2), between_others)
+    else:
+        estimate = 2.249 * m - 1.254 * m.mean() + 0.049 * np.ptp(m) + 0.001
+    return pd.Series(estimate, given.index, name="daf")
+
+
+def mean_inter_rater(r: sparse.csr_array, weights: sparse.csr_array) -> Floats:
+    return ratio((r * weights).sum(1), weights.sum(1))
+
+
+def mean_over_triads(r: sparse.csr_array, weights: sparse.csr_array) -> Floats:
+    """A triad is weighted by the product of its three overlaps, which makes this two products."""
+    divisors = weights * (r >= SMALLEST_DIVISOR)
+    reciprocals = r.copy()
+    reciprocals.data = 1 / reciprocals.data.clip(SMALLEST_DIVISOR)
+    weighted = r * weights
+    total = ((weighted @ (divisors * reciprocals)) * weighted).sum(1)
+    return ratio(total, ((weights @ divisors) * weights).sum(1))
+
+
+def corrected(r: Floats, first: Floats, second: Floats) -> Floats:
+    """A correlation corrected for the attenuation by these two reliabilities."""
+    return ratio(r, np.sqrt(first.clip(0) * second.clip(0)))
+
+
+def corrected_matrix(r: sparse.csr_array, weights: sparse.csr_array, reliability: Floats) -> Floats:
+    return corrected(with_gaps(r, weights), reliability[:, None], reliability)
+
+
+def with_gaps(r: sparse.csr_array, weights: sparse.csr_array) -> Floats:
+    """The dense matrix, NaN where a pair does not count."""
+    return np.where(weights.toarray() > 0, r.toarray(), np.nan)
+
+
+def triad_statistics(r: sparse.csr_array, weights: sparse.csr_array) -> pd.DataFrame:
+    """The distribution, over each rater's triads, of the MIC and the DAF that a triad gives."""
+    columns = ["triads", *(f"{kind}_{name}" for kind in ("mic", "daf") for name in _STATISTICS)]
+    table = np.full((r.shape[0], len(columns)), np.nan)
+    table[:, 0] = 0
+    for rater in np.flatnonzero(np.diff(weights.indptr) > 1):
+        row = slice(*weights.indptr[rater : rater + 2])
+        partners, overlap = weights.indices[row], weights.data[row]
+        own = r[[rater]].toarray()[0, partners]
+        between = r[partners][:, partners].toarray()
+        j, k = np.nonzero(np.triu(between >= SMALLEST_DIVISOR, 1))
+        if len(j):
+            weight = overlap[j] * overlap[k] * weights[partners][:, partners].toarray()[j, k]
+            local_mic, local_daf = (own[j] + own[k]) / 2, own[j] * own[k] / between[j, k]
+            table[rater] = [len(j), *_describe(local_mic, weight), *_describe(local_daf, weight)]
+    return pd.DataFrame(table, columns=columns).astype({"triads": int})
+
+
+def _describe(values: Floats, weight: Floats) -> list[float]:
+    order = np.argsort(values)
+    values, share = values[order], weight[order] / weight.sum()
+    mean = share @ values
+    variance = share @ (values - mean) ** 2
+    median = np.interp(0.5, share.cumsum() - share / 2, values)
+    sd = np.sqrt(variance / (1 - share @ share)) if len(values) > 1 else np.nan
+    skewness = share @ (values - mean) ** 3 / variance**1.5 if variance > 1e-20 else np.nan
+    return [float(v) for v in (mean, median, sd, values[0], values[-1], skewness)]
+
+
+def _numbers(values: ArrayLike | pd.DataFrame) -> Floats:
+    try:
+        return np.array(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Expected a table of numbers: {error}.") from error
+
+
+def _mirrored(values: ArrayLike | pd.DataFrame) -> Floats:
+    """A full matrix from a full one, or from a triangle whose other half is blank or 0."""
+    matrix = _numbers(values)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError("The matrix must be square, with a row and a column for each rater.")
+    np.fill_diagonal(matrix, np.nan)
+    upper = np.triu(np.ones(matrix.shape, dtype=bool), 1)
+    for half in (upper, upper.T):
+        if not np.nan_to_num(matrix[half]).any():
+            return np.where(half, matrix.T, matrix)
+    # Published figures are rounded to two places, at times differently in the two halves.
+    if (np.abs(matrix - matrix.T) > 0.011).any():
+        raise InputError("The matrix must be symmetric: its two halves disagree.")
+    return (np.fmax(matrix, matrix.T) + np.fmin(matrix, matrix.T)) / 2
+
+
+def _published(
+    correlations: ArrayLike | pd.DataFrame, overlaps: ArrayLike | None
+) -> tuple[pd.Index, sparse.csr_array, sparse.csr_array]:
+    r = _mirrored(correlations)
+    if (np.abs(r) > 1 + 1e-9).any():
+        raise InputError("A correlation must lie between -1 and 1.")
+    weights = np.ones_like(r) if overlaps is None else np.nan_to_num(_mirrored(overlaps))
+    if weights.shape != r.shape or (weights < 0).any():
+        raise InputError("The overlaps must be counts, in a matrix the size of the correlations.")
+    names = correlations.index if isinstance(correlations, pd.DataFrame) else pd.RangeIndex(len(r))
+    return names, sparse.csr_array(np.nan_to_num(r)), sparse.csr_array(weights * np.isfinite(r))

@@ -1,0 +1,101 @@
+"""One value per read: a rater's scores on one paper (a response to a task), taken together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import Floats, Ints, compact, mean_by, sum_by
+from raterlens.groups import Groups
+
+
+@dataclass(frozen=True, eq=False)
+class Reads:
+    """Sorted by paper, then rater."""
+
+    meetings: Meetings
+    of_rating: Ints
+    papers: Groups
+    rater: Ints
+    first_rating: Ints
+    """A rating of each read, for whatever its ratings have in common."""
+
+    @classmethod
+    def of(cls, meetings: Meetings) -> "Reads":
+        ratings = meetings.ratings
+        if ratings.criterion.size == 1 and len(meetings.own) == len(ratings):
+            rows = np.arange(len(ratings))
+            return cls(meetings, rows, meetings.cells, meetings.rater, rows)
+        paper = Groups.of(ratings.response.codes, ratings.task.codes).index
+        key = paper * meetings.raters + meetings.rater
+        # The keys are nearly in order, which a stable sort is quick to exploit.
+        order = np.argsort(key, kind="stable")
+        reads = Groups.of(key[order])
+        of_rating = np.empty_like(order)
+        of_rating[order] = reads.index
+        first = order[reads.starts]
+        return cls(meetings, of_rating, Groups.of(paper[first]), meetings.rater[first], first)
+
+    def __len__(self) -> int:
+        return len(self.rater)
+
+    @property
+    def raters(self) -> int:
+        return self.meetings.raters
+
+    @cached_property
+    def response(self) -> Ints:
+        return self.meetings.ratings.response.codes[self.first_rating]
+
+    @cached_property
+    def task(self) -> Ints:
+        return self.meetings.ratings.task.codes[self.first_rating]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """How many scores each read holds."""
+        return sum_by(self.of_rating, None, len(self))
+
+    @cached_property
+    def by_rater(self) -> Floats:
+        return sum_by(self.rater, None, self.raters)
+
+    @cached_property
+    def partners(self) -> Floats:
+        return self.papers.sizes[self.papers.index] - 1.0
+
+    @cached_property
+    def centred(self) -> Floats:
+        """Each rating less its item's mean, so that an easy task is not taken for accord."""
+        ratings = self.meetings.ratings
+        return ratings.score - mean_by(ratings.item, ratings.score, ratings.items)[ratings.item]
+
+    @cached_property
+    def value(self) -> Floats:
+        """The read's total, centred, in points of one score."""
+        return self.mean(self.centred)
+
+    def mean(self, per_rating: Floats) -> Floats:
+        return sum_by(self.of_rating, per_rating, len(self)) / self.scores
+
+    def rater_mean(self, per_read: Floats) -> Floats:
+        return mean_by(self.rater, per_read, self.raters)
+
+    def others_mean(self, per_read: Floats) -> Floats:
+        return self.papers.others(per_read) / self.partners
+
+    @cached_property
+    def profiles(self) -> tuple[Floats, Floats] | None:
+        """Reads by criteria: centred scores, and which were given. None if none is blank."""
+        cells = self.meetings.cells
+        paper = self.papers.index[self.of_rating]
+        papers_of_cells = Groups.of(paper[cells.starts])
+        if len(self.meetings.own) == papers_of_cells.sizes @ self.papers.sizes:
+            return None
+        column = cells.index - papers_of_cells.starts[paper]
+        width = int(column.max()) + 1
+        filled, slot = compact(self.of_rating * width + column)
+        scores, given = np.zeros((2, len(self) * width))
+        scores[filled], given[filled] = mean_by(slot, self.centred, 0), 1
+        return scores.reshape(-1, width), given.reshape(-1, width)

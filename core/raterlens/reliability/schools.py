@@ -1,0 +1,148 @@
+"""Whether raters split into schools that judge different qualities.
+
+The model is r_ij = l_i l_j phi: a loading for each rater, and a true correlation for each two
+schools. It is fitted by weighted least squares to the pairs that met; no gap is filled in.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc, ndtri_exp
+
+from raterlens.arrays import Floats, Ints, ratio
+
+LARGEST_TRUE_CORRELATION = 0.9
+"""Two groups whose true scores correlate above this judge the same thing, for any purpose."""
+SMALLEST_SCHOOL = 3
+"""Two raters who resemble each other are a matter for the machine test, and have no triad."""
+_ALPHA = 0.05
+_SWEEPS = 25
+_MOST_SCHOOLS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Schools:
+    r: Floats
+    """0 where the weight is 0."""
+    weight: Floats
+    """One over the sampling variance of each correlation about the model."""
+    school: Ints
+    loading: Floats
+    between: Floats
+
+    @property
+    def count(self) -> int:
+        return len(self.between)
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return np.outer(self.loading, self.loading) * self.between[self.school][:, self.school]
+
+    @cached_property
+    def misfit(self) -> float:
+        return float((self.weight * (self.r - self.fitted) ** 2).sum() / 2)
+
+    @property
+    def df(self) -> int:
+        pairs = np.count_nonzero(self.weight) // 2
+        return int(pairs - len(self.r) - self.count * (self.count - 1) // 2)
+
+    def merit(self) -> Floats:
+        """Raters by schools: how much of a rater's correlations joining each would explain."""
+        towards = self.loading[:, None] * self.between[self.school]
+        along = ((self.weight * self.r) @ towards).clip(0)
+        return np.nan_to_num(ratio(along**2, self.weight @ towards**2))
+
+
+def one_school(r: Floats, overlap: Floats, reads: Floats) -> Schools:
+    """The one-factor fit. `reads` is the number of papers behind each rater's correlations."""
+    everyone = np.zeros(len(r), dtype=np.intp)
+    rough = _fit(r, overlap, everyone, np.full(len(r), 0.8))
+    reliability = (rough.loading**2).clip(0, 0.97)
+    # Raters who read the same papers share their luck of the draw, and the loadings absorb it.
+    same_papers = np.outer(1 - reliability, 1 - reliability)
+    own_papers = (1 - np.outer(reliability, reliability)) ** 2
+    share = overlap / np.sqrt(np.outer(reads, reads))
+    variance = share * same_papers + (1 - share) * own_papers
+    return _fit(r, (overlap - 2).clip(0) / variance, everyone, rough.loading)
+
+
+def one_factor_test(one: Schools) -> tuple[float, float]:
+    """Chi-square and its p-value, on Fisher's z so that small overlaps behave."""
+    fitted = one.fitted.clip(-0.99, 0.99)
+    residual = (np.arctanh(one.r.clip(-0.99, 0.99)) - np.arctanh(fitted)) * (1 - fitted**2)
+    chi_square = float((one.weight * residual**2).sum() / 2)
+    return chi_square, float(chdtrc(one.df, chi_square))
+
+
+def find_schools(one: Schools) -> Schools:
+    """Split for as long as a split is beyond chance and large enough to matter."""
+    best = one
+    while best.count < _MOST_SCHOOLS:
+        splits = [s for school in range(best.count) if (s := _split(best, school)) is not None]
+        if not splits:
+            break
+        best = min(splits, key=lambda split: split.misfit)
+    return best
+
+
+def _split(current: Schools, school: int, tries: int = 3) -> Schools | None:
+    members = np.flatnonzero(current.school == school)
+    if len(members) < 2 * SMALLEST_SCHOOL - 1:
+        return None
+    residual = (np.sqrt(current.weight) * (current.r - current.fitted))[np.ix_(members, members)]
+    direction = np.linalg.eigh(residual)[1][:, -1]
+    proposed = current.school.copy()
+    proposed[members[direction > direction.mean()]] = current.count
+    split = _settle(current, proposed)
+    if split is None or not _is_beyond_chance(current, split, len(members)):
+        return None
+    smallest = np.flatnonzero(split.school == np.bincount(split.school).argmin())
+    if len(smallest) >= SMALLEST_SCHOOL:
+        apart = split.between[np.triu_indices(split.count, 1)]
+        return split if (apart <= LARGEST_TRUE_CORRELATION).all() else None
+    if not tries:
+        return None
+    # One close pair can hide a real split, so look again without it.
+    weight = current.weight.copy()
+    weight[np.ix_(smallest, smallest)] = 0
+    return _split(_fit(current.r, weight, current.school, current.loading), school, tries - 1)
+
+
+def _settle(current: Schools, school: Ints) -> Schools | None:
+    """Move raters to the school that suits them, until nobody moves."""
+    fit = current
+    for _ in range(6):
+        if len(np.unique(school)) <= current.count:
+            return None
+        fit = _fit(current.r, current.weight, school, fit.loading)
+        school = fit.merit().argmax(1)
+        if (school == fit.school).all():
+            break
+    return fit
+
+
+def _is_beyond_chance(current: Schools, split: Schools, members: int) -> bool:
+    """Bonferroni over every way to split the members, allowing for misfit that remains."""
+    if split.df < 1:
+        return False
+    gain = (current.misfit - split.misfit) / max(split.misfit / split.df, 1)
+    return bool(gain > ndtri_exp(np.log(_ALPHA) - (members - 1) * np.log(2)) ** 2)
+
+
+def _fit(r: Floats, weight: Floats, school: Ints, loading: Floats) -> Schools:
+    member = np.eye(school.max() + 1)[school]
+    weighted = weight * r
+    for _ in range(_SWEEPS):
+        placed = member * loading[:, None]
+        along, across = weighted @ placed, weight @ placed**2
+        between = np.nan_to_num(ratio(placed.T @ along, placed.T**2 @ across), nan=1)
+        size = np.sqrt(np.diag(between).clip(1e-6))
+        towards = between[school]
+        best = ratio((along * towards).sum(1), (across * towards**2).sum(1))
+        # Half steps, because every loading moves at once.
+        loading = ((loading + np.nan_to_num(best)) / 2 * size[school]).clip(-1, 1)
+    between /= np.outer(size, size)
+    np.fill_diagonal(between, 1)
+    return Schools(r, weight, school, loading, between)

@@ -1,0 +1,85 @@
+"""Newton's method and its linear algebra, for systems with a row or a few per rater."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import cg
+
+from raterlens.arrays import Floats
+
+_LARGEST_DENSE = 2500
+"""Past this size a factorisation's cubic cost outweighs its exactness."""
+_PROBES = 100
+"""Random probes give a large system's standard errors to about 7%."""
+_HALVINGS = 25
+
+
+class System:
+    """A sparse, symmetric, positive definite matrix, ready to be solved."""
+
+    def __init__(self, matrix: sparse.sparray) -> None:
+        self.matrix = sparse.csr_array(matrix)
+        self.size = self.matrix.shape[0]
+        self.is_small = self.size <= _LARGEST_DENSE
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return self.matrix.diagonal()
+
+    @cached_property
+    def _factor(self) -> tuple[Floats, bool]:
+        return linalg.cho_factor(self.matrix.toarray(), overwrite_a=True, check_finite=False)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return linalg.cho_solve(self._factor, np.eye(self.size), check_finite=False)
+
+    def solve(self, target: Floats) -> Floats:
+        if self.is_small:
+            return linalg.cho_solve(self._factor, target, check_finite=False)
+        return self.iterate(target, 1e-6)
+
+    def iterate(self, target: Floats, tolerance: float) -> Floats:
+        """Solve by conjugate gradients, to this share of the target's length."""
+        scaling = sparse.diags_array(1 / self.diagonal)
+        return cg(self.matrix, target, M=scaling, rtol=tolerance, atol=1e-12)[0]
+
+    def variances(self) -> Floats:
+        """The inverse's diagonal; in a large system, as if the other unknowns were known."""
+        return np.diag(self._inverse) if self.is_small else 1 / self.diagonal
+
+    def sandwich(self, scores: sparse.csr_array) -> Floats:
+        """Robust variances, given each independent unit's contribution to the gradient."""
+        if self.is_small:
+            spread = (scores.T @ scores).toarray()
+            return np.einsum("ij,ij->i", self._inverse @ spread, self._inverse).clip(0)
+        rng = np.random.default_rng(0)
+        total = np.zeros(self.size)
+        for _ in range(_PROBES):
+            total += self.iterate(scores.T @ rng.choice([-1.0, 1.0], scores.shape[0]), 1e-2) ** 2
+        return total / _PROBES
+
+
+Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
+"""From a point to the height there and, on demand, the Newton step from it."""
+
+
+def maximise(objective: Objective, point: Floats, most_steps: int = 60) -> tuple[Floats, bool]:
+    """Climb a concave function; return the point reached and whether it is the top."""
+    height, next_step = objective(point)
+    for _ in range(most_steps):
+        step = next_step()
+        # Newton's error squares at each step, so this last one leaves about a millionth.
+        if np.abs(step).max(initial=0) < 2e-3:
+            return point + step, True
+        for _ in range(_HALVINGS):
+            reached, next_step = objective(point + step)
+            if reached >= height - 1e-10 * abs(height):
+                break
+            step = step / 2
+        else:
+            break
+        point, height = point + step, reached
+    return point, False
