@@ -1,0 +1,46 @@
+"""The dashboard's entry script: navigation, the sidebar, and the heading of every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from raterlens.findings import listed
+from raterlens_dashboard.sources import DemoSource
+from raterlens_dashboard.ui import elements, session
+
+ASSETS = Path(__file__).parent / "assets"
+PAGES = {
+    "overview": ("Overview", "space_dashboard"),
+    "leaderboard": ("Leaderboard", "leaderboard"),
+    "machines": ("Rating machines", "content_copy"),
+    "reliability": ("Reliability", "target"),
+    "clusters": ("Clusters", "hub"),
+    "rasch": ("Rasch", "straighten"),
+    "data": ("Data", "database"),
+}
+
+# Unless a local icon is set before navigation, the browser fetches the page's from the internet.
+st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=250)
+page = st.navigation(
+    [
+        st.Page(f"app_pages/{name}.py", title=title, icon=f":material/{icon}:")
+        for name, (title, icon) in PAGES.items()
+    ]
+)
+st.set_page_config(page_title=f"{page.title} · RaterLens")
+st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
+st.html(ASSETS / "style.css")
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title(page.title, anchor=False)
+view = session.open_view()
+with heading:
+    if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
+        only = elements.literal(f"Only {listed(chosen, most=3)}")
+        st.badge(only, icon=":material/filter_alt:")
+    if isinstance(view.source, DemoSource):
+        st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
+    elif view.source:
+        st.badge(elements.literal(view.source.name), icon=":material/description:", color="gray")
+
+page.run()

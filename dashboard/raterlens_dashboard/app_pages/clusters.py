@@ -1,0 +1,44 @@
+"""Whether some raters judge something else."""
+
+import pandas as pd
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import clusters
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+with st.spinner("Looking for clusters"):
+    verdict = study.of(sentences.clusters)
+elements.lead(verdict)
+if (structure := result.structure) is None:
+    st.stop()
+
+tree, scree = st.columns([2, 1])
+with tree, st.card("Who judges alike", caption="The lower two branches join, the more alike"):
+    elements.chart(study.of(clusters.dendrogram), "The raters joined by likeness")
+    elements.note("A tree always has branches. Only the marked clusters are real.")
+with scree, st.card("How many things are judged", caption="Near the dashes means just one"):
+    elements.chart(figure := study.of(clusters.scree), "Eigenvalues against chance")
+    if figure is None:
+        elements.note("Too few pairs share enough responses to draw this.")
+
+with st.card("Every pair", caption="Deeper blue is more alike", height="content"):
+    corrected = st.toggle("Remove chance error (dis-attenuate)", value=True, key="disattenuated")
+    elements.chart(study.of(clusters.heatmap, corrected), "Correlations in the tree's order")
+    elements.note(
+        f"An empty cell is a pair with fewer than {result.settings.min_overlap} shared responses, "
+        "or whose correlation cannot be estimated. Dis-attenuated values above 1 are chance."
+    )
+
+st.header("Clusters and reliability within them", anchor=False)
+elements.table(study.of(tables.cluster_members), "Each rater's cluster", result)
+with st.expander("The evidence"):
+    st.text(study.of(sentences.dimensionality))
+    figures = {f"departure_{key}": value for key, value in structure.departures.items()}
+    figures["between"] = structure.between
+    elements.metrics({key: value for key, value in figures.items() if pd.notna(value)})
+    matrix = structure.disattenuated if corrected else structure.correlations
+    elements.download(matrix.rename_axis("rater"), "correlations.csv", "Download the matrix")

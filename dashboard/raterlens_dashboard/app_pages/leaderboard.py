@@ -1,0 +1,38 @@
+"""Every rater, ranked by how close their scores are to the pool's."""
+
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import raters
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(sentences.leaderboard))
+elements.caution(unlinked := sentences.unlinked(result))
+elements.chart(study.of(raters.ranking), "Each rater's typical error, best first")
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    query = elements.search("find_rater")
+    columns = st.segmented_control(
+        "Columns",
+        list(tables.LEADERBOARD_VIEWS),
+        default="Summary",
+        required=True,
+        key="columns",
+        label_visibility="collapsed",
+    )
+    st.space("stretch")
+    elements.download(study.of(tables.ranked), "raters.csv")
+
+board = tables.matching(study.of(tables.leaderboard), query)
+if board.empty:
+    st.info("No rater's name contains that text.", icon=":material/search_off:")
+else:
+    keys = [*(["group"] if unlinked else []), *tables.LEADERBOARD_VIEWS[columns]]
+    elements.table(board[keys], "The raters, best first", result)
+    elements.note(
+        "Click a heading to sort, or point at it for its meaning. Raters whose possible ranks "
+        "overlap may be equally good."
+    )

@@ -1,0 +1,45 @@
+"""Who agrees too well to be scoring independently."""
+
+import pandas as pd
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import machines
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(sentences.machines))
+elements.flags(study.of(tables.machine_flags))
+if pd.isna(result.summary["exact"]):
+    st.stop()
+
+if pd.notna(result.summary["exact_expected"]):
+    elements.caution(sentences.thin_jmle(result))
+    cards = st.grid(2, min_column_width=380)
+    with cards.card("By rater", caption="Each dot is a rater, with all their partners"):
+        elements.chart(study.of(machines.by_rater), "Observed against expected agreement by rater")
+    with cards.card("By pair", caption="Pairs who share little scatter widely by chance"):
+        elements.chart(study.of(machines.by_pair), "Observed against expected agreement by pair")
+    elements.note(sentences.MACHINE_CAUTION)
+
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    query = elements.search("find_machine")
+    elements.download(result.pairs, "pairs.csv", "Download every pair")
+by_rater, by_pair, whole_pool = st.tabs(["Raters", "Pairs", "The whole pool"])
+with by_rater:
+    rows = tables.matching(study.of(tables.machine_raters), query)
+    elements.table(rows, "Observed and expected agreement of each rater", result)
+with by_pair:
+    pairs = study.of(tables.machine_pairs)
+    elements.table(tables.matching(pairs, query), "Agreement of each pair", result)
+    if hidden := len(result.pairs) - len(pairs):
+        elements.note(
+            f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "
+            f"{result.settings.min_overlap} shared responses."
+        )
+    if len(pairs) > machines.MOST_PAIRS:
+        elements.note(f"The chart shows the {machines.MOST_PAIRS:,} pairs that share the most.")
+with whole_pool:
+    elements.table(study.of(tables.figures, tables.DEPENDENCE_FIGURES), "The pool's dependence")

@@ -1,0 +1,68 @@
+"""The many-facet Rasch model: score points first, logits one click deeper."""
+
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import rasch as charts
+from raterlens_dashboard.charts import raters
+from raterlens_dashboard.glossary import term
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+headline = st.container()
+group = None
+if result.rasch is not None and len(groups := study.of(tables.measured_groups)) > 1:
+    elements.caution(sentences.unlinked_groups(len(groups)))
+    group = st.selectbox("Linked group", groups, key="group", width=200)
+with headline:
+    elements.lead(study.of(sentences.severity, group))
+if (rasch := result.rasch) is None:
+    st.stop()
+if not rasch.converged:
+    elements.caution("The fit did not converge, so treat these measures as rough.")
+elements.caution(sentences.thin_jmle(result))
+
+severity, report, ruler, curves = st.tabs(
+    ["Severity", "Measurement report", "Variable map", "Category curves"]
+)
+with severity:
+    elements.chart(study.of(raters.fair_averages, group), "Fair and observed average by rater")
+    elements.note(
+        "The observed average also reflects the work that a rater happened to draw. The fair "
+        "average takes that out, so it is the one to compare."
+    )
+    rows = study.of(tables.measurement, "rater", group)
+    elements.table(rows[["fair_average", "observed_average", "count"]], "Averages", result)
+with report:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        facet = st.segmented_control(
+            "Facet",
+            list(rasch.facets),
+            default="rater",
+            required=True,
+            format_func=lambda key: term(key).label,
+            key="facet",
+            label_visibility="collapsed",
+        )
+        rows = study.of(tables.measurement, facet, group)
+        elements.download(rows, f"rasch_{facet}.csv")
+    elements.table(rows, "The measurement report")
+    if rows.isna().any(axis=None):
+        elements.note(
+            "A figure is blank where the scores are all at one end of the scale, or too few were "
+            "shared to estimate it."
+        )
+    st.header("Separation", anchor=False)
+    elements.table(study.of(tables.separation), "How distinct the measures of each facet are")
+with ruler:
+    elements.chart(study.of(charts.variable_map, group), "Every facet on one ruler of logits")
+with curves:
+    names = list(rasch.categories["scale"].unique())
+    scale = st.selectbox("Scale", names, key="scale", width=320) if len(names) > 1 else names[0]
+    elements.chart(study.of(charts.category_curves, scale), "The chance of each score")
+    elements.note("On a scale that works, every score is the likeliest somewhere.")
+    categories = rasch.categories[rasch.categories["scale"] == scale].drop(columns="scale")
+    elements.table(categories, "The use and threshold of each score")
+    elements.note("The lowest score has no threshold, nor has a score that nobody gave.")

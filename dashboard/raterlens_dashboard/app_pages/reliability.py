@@ -1,0 +1,37 @@
+"""How much of each rater's scoring is signal, by each estimate, and why they differ."""
+
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import raters
+from raterlens_dashboard.glossary import term
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(sentences.reliability))
+elements.chart(study.of(raters.estimates), "The estimates of each rater's reliability")
+
+st.header("Why the estimates differ", anchor=False)
+cards = st.grid(len(tables.ESTIMATES))
+for key in tables.ESTIMATES:
+    cards.card(term(key).label).text(sentences.WHY_ESTIMATES_DIFFER[key])
+elements.note(
+    "None of them sees severity: a rater who is always two points high is perfectly reliable. "
+    "The leaderboard counts both."
+)
+
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    query = elements.search("find_reliability")
+    elements.download(study.of(tables.reliability), "reliability.csv")
+estimates, triads = st.tabs(["Estimates", "Triads"])
+with estimates:
+    rows = tables.matching(study.of(tables.reliability), query)
+    elements.table(rows, "Each rater's reliability", result)
+with triads:
+    if len(rows := study.of(tables.triads)):
+        elements.table(tables.matching(rows, query), "MIC and DAF over each rater's triads")
+        elements.note("A spread needs two triads, and skewness three; with fewer they are blank.")
+    else:
+        elements.note(sentences.reason(result, "daf"))

@@ -1,0 +1,69 @@
+"""Observed exact agreement against what independent raters would reach."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from raterlens.analysis import Analysis
+from raterlens_dashboard import tables
+from raterlens_dashboard.charts.canvas import canvas, literal, status_style
+from raterlens_dashboard.charts.palette import GREY
+
+MOST_PAIRS = 2000
+_MOST_NAMED = 6
+
+
+def by_rater(result: Analysis) -> go.Figure | None:
+    table = tables.machine_raters(result)
+    return _against_expected(table.assign(name=table.index, responses=table["shared"]))
+
+
+def by_pair(result: Analysis) -> go.Figure | None:
+    """Flagged pairs, and of the rest those that share the most."""
+    table = tables.machine_pairs(result).reset_index()
+    busiest = table["responses"].rank(method="first", ascending=False) <= MOST_PAIRS
+    table = table[busiest | _is_flagged(table)]
+    return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
+
+
+def _is_flagged(table: pd.DataFrame) -> pd.Series:
+    return table["status"] != "" if "status" in table else pd.Series(False, index=table.index)
+
+
+def _against_expected(table: pd.DataFrame) -> go.Figure | None:
+    table = table.dropna(subset=["exact", "exact_expected"])
+    if table.empty:
+        return None
+    figure = canvas(
+        400,
+        xaxis={"title": "Expected of independent raters", "tickformat": ".0%"},
+        yaxis={"title": "Same score, observed", "tickformat": ".0%"},
+    )
+    flagged = _is_flagged(table)
+    _add_points(figure, table[~flagged], "fine", name="Not flagged", opacity=0.65)
+    named = flagged.sum() <= _MOST_NAMED
+    _add_points(figure, table[flagged], "flagged", mode="markers+text" if named else "markers")
+    ends = [table["exact_expected"].min() - 0.03, table["exact_expected"].max() + 0.03]
+    return figure.add_scatter(
+        x=ends,
+        y=ends,
+        mode="lines",
+        line={"color": GREY, "dash": "dash", "width": 1.5},
+        name="As expected",
+        hoverinfo="skip",
+    )
+
+
+def _add_points(figure: go.Figure, table: pd.DataFrame, status: str, **style: object) -> None:
+    if not table.empty:
+        figure.add_scatter(
+            x=table["exact_expected"],
+            y=table["exact"],
+            hovertext=literal(table["name"]),
+            text=literal(table["name"], longest=28),
+            textposition=[("top center", "bottom center")[i % 2] for i in range(len(table))],
+            cliponaxis=False,
+            customdata=table["responses"],
+            hovertemplate="%{hovertext}<br>%{y:.1%} observed, %{x:.1%} expected"
+            "<br>%{customdata:,} shared responses<extra></extra>",
+            **(status_style(status, len(table)) | {"mode": "markers"} | style),
+        )

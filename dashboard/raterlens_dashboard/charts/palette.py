@@ -1,0 +1,10 @@
+"""Colours that stay apart under colour blindness, on light and dark backgrounds alike."""
+
+BLUE = "#2F7DC1"
+SKY = "#8FC1E8"
+ORANGE = "#D9730D"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+GREY = "#8795A3"
+SERIES = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59A00", GREY)
+STATUS_COLOURS = {"flagged": ORANGE, "fine": BLUE, "too few to tell": GREY}

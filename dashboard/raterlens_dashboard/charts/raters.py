@@ -1,0 +1,130 @@
+"""Charts with the raters side by side."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from raterlens.analysis import Analysis
+from raterlens_dashboard import tables
+from raterlens_dashboard.charts.canvas import (
+    MOST_LABELS,
+    canvas,
+    dot_size,
+    literal,
+    name_axis,
+    status_style,
+)
+from raterlens_dashboard.charts.palette import BLUE, GREEN, GREY, ORANGE, PINK
+from raterlens_dashboard.glossary import STATUSES, term
+
+_FAINT = "rgba(135,149,163,0.4)"
+_ESTIMATE_MARKERS = {
+    "mic": {"color": GREY, "symbol": "square-open"},
+    "daf": {"color": GREEN, "symbol": "diamond-open"},
+    "rit": {"color": PINK, "symbol": "x-thin-open"},
+    "reliability": {"color": BLUE, "symbol": "circle"},
+}
+
+
+def ranking(result: Analysis) -> go.Figure | None:
+    """Each rater's typical error, best first."""
+    table = tables.ranked(result).dropna(subset="typical_error")
+    if table.empty:
+        return None
+    figure = canvas(
+        300,
+        xaxis=name_axis(table.index, "Raters, best first (point at one for the name)"),
+        yaxis={"title": "Typical error, in points", "rangemode": "tozero"},
+    )
+    if len(table) <= MOST_LABELS:
+        _add_stems(figure, table["typical_error"] * 0, table["typical_error"])
+    # The flagged are drawn last, so that a crowd cannot hide them.
+    for status in reversed(STATUSES):
+        errors = table["typical_error"].where(table["status"] == status)
+        _add_dots(figure, errors, **status_style(status, len(table)))
+    return figure
+
+
+def estimates(result: Analysis) -> go.Figure | None:
+    """The estimates of each rater's reliability. One that is out of range sits on the edge."""
+    table = tables.ranked(result).loc[tables.reliability(result).index]
+    table = table.dropna(subset=list(tables.ESTIMATES), how="all")
+    if table.empty:
+        return None
+    figure = canvas(
+        400,
+        xaxis=name_axis(table.index, "Raters, most reliable first (point at one for the name)"),
+        yaxis={"title": "Reliability"},
+    )
+    _add_stems(figure, table["reliability_low"], table["reliability_high"], "95% interval")
+    size = dot_size(len(table)) - 2
+    for key, marker in _ESTIMATE_MARKERS.items():
+        # MIC is a correlation, which may well be negative.
+        values = table[key] if key == "mic" else table[key].mask(tables.is_out_of_range(table[key]))
+        style = marker | {"size": size, "line": {"width": 1.5, "color": marker["color"]}}
+        _add_dots(figure, values, name=term(key).label, marker=style)
+    _add_out_of_range(figure, table[["daf", "rit"]])
+    return figure
+
+
+def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
+    """What each rater of one linked group gave, and would give to average work."""
+    table = tables.measurement(result, "rater", group).dropna(subset="fair_average")
+    if table.empty:
+        return None
+    figure = canvas(
+        xaxis=name_axis(table.index, "Raters, harshest first (point at one for the name)"),
+        yaxis={"title": "Score points"},
+    )
+    _add_stems(figure, table["observed_average"], table["fair_average"])
+    markers = {
+        "observed_average": {"color": GREY, "symbol": "square-open"},
+        "fair_average": {"color": BLUE, "symbol": "circle"},
+    }
+    for key, marker in markers.items():
+        style = marker | {"size": dot_size(len(table))}
+        _add_dots(figure, table[key], name=term(key).label, marker=style)
+    return figure
+
+
+def _add_dots(figure: go.Figure, values: pd.Series, **style: object) -> None:
+    known = values.notna().to_numpy()
+    if known.any():
+        figure.add_scatter(
+            x=np.flatnonzero(known),
+            y=values[known],
+            hovertext=literal(values.index[known]),
+            hovertemplate="%{hovertext}: %{y:.2f}",
+            mode="markers",
+            **style,
+        )
+
+
+def _add_stems(figure: go.Figure, low: pd.Series, high: pd.Series, name: str = "") -> None:
+    if low.notna().any():
+        figure.add_scatter(
+            x=np.repeat(np.arange(len(low)), 3),
+            y=np.column_stack([low, high, np.full(len(low), np.nan)]).ravel(),
+            mode="lines",
+            line={"color": _FAINT, "width": 3 if len(low) <= MOST_LABELS else 1},
+            name=name,
+            showlegend=bool(name),
+            hoverinfo="skip",
+        )
+
+
+def _add_out_of_range(figure: go.Figure, table: pd.DataFrame) -> None:
+    values = table.reset_index(drop=True).melt(ignore_index=False)
+    values = values[tables.is_out_of_range(values["value"])]
+    if not values.empty:
+        figure.add_scatter(
+            x=values.index,
+            y=np.where(values["value"] > 1, 1.03, -0.03),
+            hovertext=literal(table.index[values.index]),
+            text=[term(key).label for key in values["variable"]],
+            customdata=values["value"],
+            hovertemplate="%{hovertext}: %{text} %{customdata:.2f}",
+            mode="markers",
+            marker={"color": ORANGE, "symbol": "asterisk-open", "size": dot_size(len(table))},
+            name="Out of range",
+        )

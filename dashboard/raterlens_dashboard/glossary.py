@@ -1,0 +1,195 @@
+"""Every figure's name, its one-line meaning, and how its numbers are written."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+BLANK = "\N{EN DASH}"
+
+Style = Literal["text", "count", "share", "decimal", "signed", "tenths", "p", "score"]
+_FORMATS: dict[Style, str] = {
+    "text": "",
+    "count": ",.0f",
+    "share": ".1%",
+    "decimal": "z.2f",
+    "signed": "+z.2f",
+    "tenths": "z,.1f",
+    "p": ".3f",
+    "score": ",.10g",
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    label: str
+    meaning: str = ""
+    style: Style = "decimal"
+
+    def write(self, value: Any) -> str:
+        if pd.isna(value):
+            return BLANK
+        if self.style == "p" and value < 0.001:
+            return "< 0.001"
+        return format(value, _FORMATS[self.style])
+
+
+_TRIAD_STATISTICS = {
+    "mean": "mean",
+    "median": "median",
+    "sd": "SD",
+    "min": "lowest",
+    "max": "highest",
+    "skewness": "skewness",
+}
+
+TERMS: dict[str, Term] = {
+    # Who and how much
+    "rater": Term("Rater", style="text"),
+    "partner": Term("Partner", "The other rater of the pair.", "text"),
+    "task": Term("Task", style="text"),
+    "criterion": Term("Criterion", style="text"),
+    "response": Term("Response", style="text"),
+    "facet": Term("Facet", "One of the things that a score depends on.", "text"),
+    "status": Term("Status", "A flag is a reason to look at the work, not a verdict.", "text"),
+    "concerns": Term("Flagged as", "What the rater's flags are about.", "text"),
+    "kind": Term("Flag", "What the flag is about.", "text"),
+    "message": Term("What was found", style="text"),
+    "remark": Term("Remark", "Anything that qualifies the figures in this row.", "text"),
+    "ratings": Term("Ratings", "Scores given: one per rater, response and criterion.", "count"),
+    "responses": Term("Responses", "Essays or other pieces of work that were scored.", "count"),
+    "raters": Term("Raters", "People who gave at least one score.", "count"),
+    "shared": Term("Shared", "This rater's responses that someone else read too.", "count"),
+    "shared_responses": Term("Read twice or more", "Responses with several raters.", "count"),
+    "opportunities": Term("Comparisons", "Pairs of scores given to the same work.", "count"),
+    "n": Term("Comparisons", "Pairs of scores that the two gave to the same work.", "count"),
+    "group": Term("Group", "Raters linked by shared responses. Compare only within one.", "count"),
+    "linked_groups": Term("Linked groups", "Sets of raters joined by shared responses.", "count"),
+    "mean": Term("Mean score", "The plain average, which also reflects the work they drew."),
+    "sd": Term("SD", "How widely the rater's scores spread."),
+    # The leaderboard
+    "rank": Term("Rank", "1 is the rater with the smallest typical error.", "count"),
+    "rank_range": Term("Could be", "The ranks that the evidence leaves open.", "text"),
+    "typical_error": Term(
+        "Typical error", "How far, in score points, a score tends to be from the pool's."
+    ),
+    "level": Term(
+        "Vs colleagues",
+        "Score points above (+) or below (-) colleagues on the same responses.",
+        "signed",
+    ),
+    # Agreement
+    "exact": Term("Same score", "Exact agreement: both raters gave the same score.", "share"),
+    "adjacent": Term("One step apart", "Adjacent: the scores differ by one scale step.", "share"),
+    "discrepant": Term("Further apart", "Discrepant: they differ by more than one step.", "share"),
+    "exact_expected": Term(
+        "Expected same", "The exact agreement expected of raters who work independently.", "share"
+    ),
+    "rasch_kappa": Term(
+        "Rasch kappa", "Agreement beyond what independent raters reach. 0 is ideal.", "signed"
+    ),
+    "kappa": Term("Kappa", "Exact agreement beyond chance: 0 is chance, 1 is perfect."),
+    "qwk": Term("QWK", "Quadratic weighted kappa: like kappa, but big gaps cost more."),
+    "alpha_nominal": Term("Alpha, nominal", "Krippendorff's alpha: any difference is a miss."),
+    "alpha_ordinal": Term("Alpha, ordinal", "Krippendorff's alpha on the order of scores."),
+    "alpha_interval": Term("Alpha, interval", "Krippendorff's alpha on distances in points."),
+    "icc1": Term("ICC(1)", "Reliability of one score, raters differing by response."),
+    "icc2": Term("ICC(2)", "Reliability of one score, counting severity as error."),
+    "icc3": Term("ICC(3)", "Reliability of one score, leaving severity aside."),
+    "se_inflation": Term(
+        "S.E. inflator", "How much wider standard errors are for raters' dependence. 1 is none."
+    ),
+    "response_reliability": Term(
+        "Response reliability", "How well the scores tell responses apart, from 0 to 1."
+    ),
+    "response_reliability_deflated": Term(
+        "Deflated reliability", "Response reliability, allowing for raters' dependence."
+    ),
+    # Reliability
+    "reliability": Term(
+        "Reliability", "The share of the differences in scores that is real, from 0 to 1."
+    ),
+    "reliability_range": Term("95% interval", "Where the reliability probably lies.", "text"),
+    "mic": Term("MIC", "Mean inter-correlation: the rater's average correlation with the others."),
+    "daf": Term("DAF", "Dis-attenuation formula: reliability worked out from trios of raters."),
+    "rit": Term("r_it", "Reliability from the correlation with the other raters' mean."),
+    "daf_from_mic": Term("DAF from MICs", "DAF recovered from the raters' MICs alone."),
+    "daf_in_cluster": Term("DAF in cluster", "DAF among the raters of the same cluster only."),
+    "triads": Term("Triads", "Trios with this rater in which every pair shares enough.", "count"),
+    **{
+        f"{estimate}_{key}": Term(f"{estimate.upper()} {word}", f"Over the rater's triads: {word}.")
+        for estimate in ("mic", "daf")
+        for key, word in _TRIAD_STATISTICS.items()
+    },
+    "correlation": Term("Correlation", "How alike two raters order the work. 1 is identically."),
+    "mean_correlation": Term("Mean correlation", "How alike raters order the work, up to 1."),
+    "disattenuated": Term(
+        "Dis-attenuated", "The correlation with chance error removed. 1: they judge the same thing."
+    ),
+    # Clusters
+    "cluster": Term("Cluster", "Raters who value the same things in a response.", "count"),
+    "clusters": Term("Clusters", "Schools of raters who value different things.", "count"),
+    "between": Term("Between clusters", "The dis-attenuated correlation across clusters."),
+    "departure_mean": Term(
+        "Mean departure", "How far dis-attenuated correlations are from 1, on average."
+    ),
+    "departure_rmse": Term("RMS departure", "The root mean square of the departures from 1."),
+    "departure_largest": Term("Largest departure", "The departure of the pair furthest from 1."),
+    # Rasch
+    "severity": Term("Severity", "In logits, centred on 0. Higher is harsher.", "signed"),
+    "total_score": Term("Total score", "The sum of the scores.", "score"),
+    "count": Term("Count", "How many ratings there are.", "count"),
+    "observed_average": Term("Observed average", "The plain mean of the scores."),
+    "fair_average": Term("Fair average", "The mean score, had everything else been average."),
+    "measure": Term(
+        "Measure", "In logits. Higher is a harsher rater, a harder task, better work.", "signed"
+    ),
+    "se": Term("S.E.", "The standard error of the measure."),
+    "infit": Term("Infit", "Mean-square: 1 is as expected; above is noisy, below too predictable."),
+    "infit_z": Term("Infit ZStd", "Infit as a standard normal deviate.", "tenths"),
+    "outfit": Term("Outfit", "Like infit, but more sensitive to rare surprises."),
+    "outfit_z": Term("Outfit ZStd", "Outfit as a standard normal deviate.", "tenths"),
+    "rmse": Term("RMSE", "The typical standard error of the measures."),
+    "true_sd": Term("True SD", "The spread of the measures with their error taken out."),
+    "separation": Term("Separation", "True SD over RMSE. For raters, lower is better."),
+    "strata": Term("Strata", "How many distinct levels the measures fall into."),
+    "separation_reliability": Term(
+        "Reliability", "How surely the measures differ. For raters, lower is better."
+    ),
+    "chi_square": Term("Chi-square", "Tests whether all the measures are the same.", "tenths"),
+    "df": Term("d.f.", "Degrees of freedom.", "count"),
+    "p_value": Term("p", "The chance of such differences if there were really none.", "p"),
+    "scale": Term("Scale", style="text"),
+    "score": Term("Score", style="score"),
+    "threshold": Term(
+        "Threshold", "The logit at which this score becomes as likely as the one below.", "signed"
+    ),
+}
+
+STATUSES = {
+    "flagged": "\N{BLACK UP-POINTING TRIANGLE} Needs a look",
+    "fine": "\N{BLACK CIRCLE} Fine",
+    "too few to tell": "\N{WHITE CIRCLE} Too few to tell",
+}
+"""Each status has its own shape, the same in tables and charts, so none rests on colour."""
+
+_FLAG_NAMES = {
+    "machine": "Agrees too well",
+    "severe": "Scores low",
+    "lenient": "Scores high",
+    "central": "Keeps to the middle",
+    "erratic": "Inconsistent",
+    "halo": "Criteria too alike",
+}
+
+
+def term(key: str) -> Term:
+    return TERMS.get(key) or Term(_spelled_out(key), style="text")
+
+
+def flag_name(kind: str) -> str:
+    return _FLAG_NAMES.get(kind) or _spelled_out(kind)
+
+
+def _spelled_out(key: str) -> str:
+    return key.replace("_", " ").capitalize()

@@ -1,0 +1,198 @@
+"""What an analysis says, in plain text. Whoever shows a sentence escapes it."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from raterlens.analysis import Analysis
+from raterlens.findings import listed
+from raterlens.ratings import Ratings
+from raterlens_dashboard import tables
+from raterlens_dashboard.glossary import term
+
+FLAG_CAUTION = "A flag is a reason to look at someone's work, not a finding against them."
+MACHINE_CAUTION = (
+    "Careful raters also agree more than expected, so being above the line is no fault. A flag "
+    "needs extra exact matches that precision cannot explain. Scores alone cannot show who "
+    "followed whom, or prove that anyone did."
+)
+WHY_ESTIMATES_DIFFER = {
+    "mic": "The rater's average correlation with colleagues. It holds their errors too, so it "
+    "understates the best raters and flatters the weakest.",
+    "daf": "Takes colleagues' errors out, using trios who all share work. With little overlap it "
+    "is unsteady and can pass 1, which is out of range, not excellent.",
+    "rit": "Compares the rater with the mean of the other readers, corrected for that mean's "
+    "error. It assumes that those readers are of average quality.",
+    "reliability": "The same quantity as DAF, estimated from all the ratings at once. It still "
+    "works when each response has two readers, so go by this one.",
+}
+_TOO_FEW = "There are too few shared ratings to estimate it."
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def reason(result: Analysis, key: str) -> str:
+    return result.reasons.get(key, _TOO_FEW)
+
+
+def blanks(result: Analysis, keys: Iterable[str]) -> list[str]:
+    """Why these figures are blank: each reason once, after the figures that it covers."""
+    labels: dict[str, list[str]] = {}
+    for key in keys:
+        labels.setdefault(reason(result, key), []).append(term(key).label)
+    return [f"Blank for {listed(names, most=12)}: {why}" for why, names in labels.items()]
+
+
+def extent(ratings: Ratings) -> str:
+    return (
+        f"{counted(len(ratings), 'rating')} of {counted(ratings.response.size, 'response')} "
+        f"by {counted(ratings.rater.size, 'rater')}"
+    )
+
+
+def pool(result: Analysis) -> str:
+    """How many raters need attention, and how many cannot be judged yet."""
+    status = result.raters["status"]
+    flagged, fine = (status == "flagged").sum(), (status == "fine").sum()
+    unknown = len(status) - flagged - fine
+    if len(status) == 1:
+        return "There is only one rater, so there is nobody to compare their scores with."
+    if not result.summary["shared_responses"]:
+        return "No response was read by two raters, so the raters cannot be compared."
+    if unknown == len(status):
+        return "These ratings give too little evidence to judge any rater."
+    rest = f"; for {unknown:,} there is too little evidence to tell" if unknown else ""
+    if not flagged:
+        return f"None of the {len(status):,} raters is flagged{rest}."
+    verb = "needs" if flagged == 1 else "need"
+    return f"{flagged:,} of {len(status):,} raters {verb} a closer look{rest}."
+
+
+def agreement(result: Analysis) -> str:
+    summary = result.summary
+    if pd.notna(summary["exact"]):
+        return (
+            f"Two raters give the same score {summary['exact']:.0%} of the time, and are more "
+            f"than one step apart {summary['discrepant']:.1%} of the time."
+        )
+    if pd.notna(summary["mean_correlation"]):
+        return (
+            f"Two raters' scores correlate {summary['mean_correlation']:.2f} on average, "
+            "where 1 would put the work in the same order."
+        )
+    return ""
+
+
+def overview(result: Analysis) -> str:
+    return f"{pool(result)} {agreement(result)}".strip()
+
+
+def leaderboard(result: Analysis) -> str:
+    error = tables.ranked(result)["typical_error"].dropna()
+    if len(error) < 2:
+        return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
+    return (
+        f"A rater's score is typically between {error.min():.2f} points ({error.idxmin()}) and "
+        f"{error.max():.2f} points ({error.idxmax()}) from the score that the pool would give."
+    )
+
+
+def unlinked(result: Analysis) -> str:
+    groups = result.summary["linked_groups"]
+    return unlinked_groups(groups) if groups > 1 and result.summary["shared_responses"] else ""
+
+
+def unlinked_groups(groups: int) -> str:
+    return (
+        f"The raters form {groups:,} groups that no shared scoring links. Who is harsher, or "
+        "whose work is better, can be said only within a group."
+    )
+
+
+def machines(result: Analysis) -> str:
+    exact, expected = result.summary["exact"], result.summary["exact_expected"]
+    names = tables.flagged_names(tables.machine_flags(result))
+    if names:
+        verb = "matches" if len(names) == 1 else "match"
+        verdict = f"{listed(names)} {verb} other scores more often than careful work explains."
+    elif pd.isna(expected):
+        return f"Agreement cannot be tested for independence. {reason(result, 'exact_expected')}"
+    elif (result.raters["status"] == "too few to tell").all():
+        verdict = "There is too little evidence to say whether anyone agrees too well."
+    else:
+        verdict = "Nobody is flagged for agreeing too well."
+    if pd.isna(expected):
+        return verdict
+    return (
+        f"{verdict} The pool gives the same score {exact:.1%} of the time; independent raters "
+        f"would be expected to reach {expected:.1%}."
+    )
+
+
+def thin_jmle(result: Analysis) -> str:
+    if result.settings.method != "jmle":
+        return ""
+    return (
+        "These figures use joint estimation, as Facets does. With few reads of each response it "
+        "overstates expected agreement and differences in severity. Flags never rest on it."
+    )
+
+
+def reliability(result: Analysis) -> str:
+    table = tables.reliability(result)
+    for key in ("reliability", "daf"):
+        if len(known := table[key].dropna()) > 1:
+            return (
+                f"Between {known.min():.0%} ({known.idxmin()}) and {known.max():.0%} "
+                f"({known.idxmax()}) of the variation in a rater's scores reflects real "
+                "differences in the work; the rest is noise."
+            )
+    return f"No rater's own reliability can be estimated. {reason(result, 'reliability')}"
+
+
+def clusters(result: Analysis) -> str:
+    if result.structure is None:
+        return f"Clusters cannot be looked for. {reason(result, 'cluster')}"
+    sizes = result.raters["cluster"].value_counts().sort_index()
+    if len(sizes) < 2:
+        return (
+            "The raters appear to judge the same thing: no split among them is both clear and "
+            "large enough to matter."
+        )
+    return (
+        f"The raters fall into {len(sizes)} clusters, of {listed(map(str, sizes), most=8)} "
+        "raters, that value different things in the same work."
+    )
+
+
+def dimensionality(result: Analysis) -> str:
+    structure = result.structure
+    if structure is None or pd.isna(structure.p_value):
+        return "There is too little overlap to test whether one shared standard is enough."
+    verdict = (
+        "does not explain every correlation. With many ratings, trivial differences do that too"
+        if structure.p_value < 0.05
+        else "is enough to explain the correlations"
+    )
+    p = term("p_value").write(structure.p_value)
+    return (
+        f"One shared standard {verdict} (chi-square {structure.chi_square:,.1f} on "
+        f"{structure.df:,.0f} d.f., p {p if p.startswith('<') else '= ' + p})."
+    )
+
+
+def severity(result: Analysis, group: int | None) -> str:
+    """The spread of fair averages, within one linked group."""
+    if result.rasch is None:
+        return f"The Rasch model does not apply to these ratings. {reason(result, 'severity')}"
+    fair = tables.measurement(result, "rater", group)["fair_average"].dropna()
+    if len(fair) < 2:
+        return f"These raters' severity cannot be compared. {reason(result, 'severity')}"
+    if fair.max() - fair.min() < 0.005:
+        return f"On the same average work, every rater would give {fair.min():.2f} points."
+    return (
+        f"On the same average work, the harshest rater ({fair.idxmin()}) would give "
+        f"{fair.min():.2f} points and the most generous ({fair.idxmax()}) {fair.max():.2f}."
+    )

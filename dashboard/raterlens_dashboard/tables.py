@@ -1,0 +1,186 @@
+"""The tables that people see: an analysis's figures, chosen and ordered. Nothing is estimated."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from raterlens.analysis import Analysis
+from raterlens.ratings import Ratings
+from raterlens_dashboard.glossary import BLANK, STATUSES, flag_name, term
+
+LEADERBOARD_VIEWS = {
+    "Summary": (
+        *("rank", "rank_range", "status", "concerns"),
+        *("typical_error", "level", "exact", "reliability", "responses"),
+    ),
+    "Agreement": (
+        *("rank", "status", "opportunities"),
+        *("exact", "adjacent", "discrepant", "kappa", "qwk"),
+    ),
+    "Scoring": ("rank", "status", "ratings", "responses", "shared", "mean", "sd", "level"),
+}
+POOL_FIGURES = (
+    *("opportunities", "exact", "adjacent", "discrepant", "kappa", "qwk"),
+    *("alpha_nominal", "alpha_ordinal", "alpha_interval", "icc1", "icc2", "icc3"),
+    *("mean_correlation", "linked_groups"),
+)
+DEPENDENCE_FIGURES = (
+    *("exact", "exact_expected", "rasch_kappa", "se_inflation"),
+    *("response_reliability", "response_reliability_deflated"),
+)
+ESTIMATES = ("reliability", "mic", "daf", "rit")
+_SHARES_OF_VARIANCE = ("daf", "rit", "daf_in_cluster", "daf_from_mic")
+_AGAINST_EXPECTED = ("exact", "exact_expected", "rasch_kappa")
+
+
+def ranked(result: Analysis) -> pd.DataFrame:
+    """Every figure of every rater, best first."""
+    return result.raters.sort_values("rank", kind="stable").rename_axis("rater")
+
+
+def leaderboard(result: Analysis) -> pd.DataFrame:
+    table = ranked(result)
+    return table.assign(
+        status=table["status"].map(STATUSES),
+        concerns=_concerns(result.flags).reindex(table.index, fill_value=""),
+        rank_range=_span(table["rank_low"], table["rank_high"], "rank"),
+    )
+
+
+def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
+    """The rows in which a rater's or partner's name holds the query, in any case."""
+    names = table.reset_index().filter(["rater", "partner"])
+    found = [names[key].str.contains(query.strip(), case=False, regex=False) for key in names]
+    return table[pd.concat(found, axis=1).any(axis=1).to_numpy()]
+
+
+def flagged_names(flags: pd.DataFrame) -> list[str]:
+    return list(_involved(flags)["rater"].unique())
+
+
+def machine_flags(result: Analysis) -> pd.DataFrame:
+    return result.flags[result.flags["kind"] == "machine"]
+
+
+def machine_raters(result: Analysis) -> pd.DataFrame:
+    table = result.raters[["shared", "opportunities", *_AGAINST_EXPECTED]].rename_axis("rater")
+    return _flagged_first(table, table.index.isin(flagged_names(machine_flags(result))))
+
+
+def machine_pairs(result: Analysis) -> pd.DataFrame:
+    """Flagged pairs and those that share enough to be read; every pair if none does."""
+    pairs = result.pairs.set_index(["rater", "partner"])
+    named = pd.MultiIndex.from_frame(machine_flags(result)[["rater", "partner"]].dropna())
+    flagged = pairs.index.isin(named) | pairs.index.isin(named.swaplevel())
+    shown = flagged | (pairs["responses"] >= result.settings.min_overlap).to_numpy()
+    if shown.any():
+        pairs, flagged = pairs[shown], flagged[shown]
+    columns = ["responses", "n", *_AGAINST_EXPECTED, "adjacent", "discrepant", "kappa", "qwk"]
+    return _flagged_first(pairs[columns], flagged)
+
+
+def reliability(result: Analysis) -> pd.DataFrame:
+    table = ranked(result).sort_values(["reliability", "mic"], ascending=False, kind="stable")
+    interval = _span(table["reliability_low"], table["reliability_high"], "reliability")
+    columns = ["reliability", "reliability_range", "mic", "daf", "rit", "shared"]
+    return _in_range(table.assign(reliability_range=interval)[columns])
+
+
+def triads(result: Analysis) -> pd.DataFrame:
+    table = result.triads.rename_axis("rater")
+    return _in_range(table[table["triads"] > 0], ("daf_mean",))
+
+
+def cluster_members(result: Analysis) -> pd.DataFrame:
+    table = result.raters[["cluster", "daf_in_cluster", "daf", "mic", "shared"]]
+    return _in_range(table.sort_values("cluster", kind="stable").rename_axis("rater"))
+
+
+def measured_groups(result: Analysis) -> list[int]:
+    """The linked groups in which severities can be compared, largest first."""
+    assert result.rasch is not None
+    sizes = result.rasch.facets["rater"]["group"].value_counts()
+    return [int(group) for group in sizes.index]
+
+
+def measurement(result: Analysis, facet: str, group: int | None) -> pd.DataFrame:
+    """One facet's measurement report. Raters are those of one linked group, if it is given."""
+    assert result.rasch is not None
+    table = result.rasch.facets[facet].rename_axis(facet)
+    if facet == "rater" and group is not None:
+        table = table[table["group"] == group]
+    if table["extreme"].any():
+        table = table.assign(remark=table["extreme"].map({True: "Extreme scores", False: ""}))
+    table = table.drop(columns=["extreme", "group"], errors="ignore")
+    return table.sort_values("measure", ascending=False, kind="stable")
+
+
+def separation(result: Analysis) -> pd.DataFrame:
+    assert result.rasch is not None
+    table = result.rasch.separation.rename(columns={"reliability": "separation_reliability"})
+    return table.rename(index=str.capitalize).rename_axis("facet")
+
+
+def figures(result: Analysis, keys: Iterable[str]) -> pd.DataFrame:
+    """Figures of the whole pool, each with its meaning or the reason that it is blank."""
+    rows = []
+    for key in keys:
+        entry, value = term(key), result.summary[key]
+        meaning = result.reasons.get(key, entry.meaning) if pd.isna(value) else entry.meaning
+        rows.append((entry.label, entry.write(value), meaning))
+    return pd.DataFrame(rows, columns=["figure", "value", "meaning"]).set_index("figure")
+
+
+def scales(ratings: Ratings) -> pd.DataFrame:
+    """The scale that was read for each task and criterion."""
+    facets = {"task": ratings.task, "criterion": ratings.criterion}
+    named = {name: facet for name, facet in facets.items() if facet.is_named}
+    codes = pd.DataFrame({**{k: f.codes for k, f in named.items()}, "scale": ratings.scale})
+    table = codes.groupby(list(codes)).size().reset_index(name="ratings")
+    return table.assign(
+        **{name: facet.labels[table[name].to_numpy()] for name, facet in named.items()},
+        scale=[str(ratings.scales[position]) for position in table["scale"]],
+    )
+
+
+def is_out_of_range(values: pd.Series) -> pd.Series:
+    """A reliability is a share of variance. The margin forgives rounding at exactly 1."""
+    return (values > 1 + 1e-9) | (values < 0)
+
+
+def _in_range(table: pd.DataFrame, also: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Moves impossible reliabilities to a remark, where no sorting can put them on top."""
+    table, remark = table.copy(), pd.Series("", index=table.index, dtype="str")
+    for key in table.columns.intersection([*_SHARES_OF_VARIANCE, *also]):
+        if (out := is_out_of_range(table[key])).any():
+            entry = term(key)
+            remark[out] += (
+                f"{entry.label} out of range (" + table[key][out].map(entry.write) + "). "
+            )
+            table[key] = table[key].mask(out)
+    return table.assign(remark=remark.str.strip()) if (remark != "").any() else table
+
+
+def _involved(flags: pd.DataFrame) -> pd.DataFrame:
+    """A row per flag and rater: a flag on a pair concerns both."""
+    partners = flags.dropna(subset="partner").assign(rater=lambda pairs: pairs["partner"])
+    return pd.concat([flags, partners]).sort_index(kind="stable")[["rater", "kind"]]
+
+
+def _concerns(flags: pd.DataFrame) -> pd.Series:
+    involved = _involved(flags).drop_duplicates()
+    return involved["kind"].map(flag_name).groupby(involved["rater"]).agg(", ".join).astype("str")
+
+
+def _flagged_first(table: pd.DataFrame, flagged: Iterable[bool]) -> pd.DataFrame:
+    table = table.assign(status=list(flagged))
+    table = table.sort_values(["status", "rasch_kappa"], ascending=False, kind="stable")
+    status = table.pop("status").map({True: STATUSES["flagged"], False: ""})
+    if (status != "").any():
+        table.insert(0, "status", status)
+    return table
+
+
+def _span(low: pd.Series, high: pd.Series, key: str) -> pd.Series:
+    first, last = (end.map(term(key).write).astype("str") for end in (low, high))
+    return (first + BLANK + last).where(first != last, first).where(low.notna())

@@ -1,0 +1,1 @@
+"""The Streamlit side of the dashboard: what a visitor chose, and the pieces of a page."""

@@ -1,0 +1,156 @@
+"""The pieces that pages are made of. Text from the ratings passes through here as plain text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from raterlens.analysis import Analysis
+from raterlens_dashboard import sentences
+from raterlens_dashboard.exports import csv_bytes
+from raterlens_dashboard.glossary import BLANK, STATUSES, Style, flag_name, term
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~$:@&=+-]|\.(?=[^\W\d])|(?<=\d)[.)](?=\s)")
+_NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
+    "count": {"format": "%,d"},
+    "share": {"format": "percent", "step": 0.001},
+    "decimal": {"format": "%.2f"},
+    "signed": {"format": "%+.2f"},
+    "tenths": {"format": "%,.1f"},
+    "p": {"format": "%.3f"},
+    "score": {"format": "localized"},
+}
+_MOST_ROWS = 14
+_MOST_UNPINNED = 10
+_MOST_CARDS = 6
+
+
+def literal(text: str) -> str:
+    """Text that Markdown shows as typed. The word joiner stops links that a backslash allows."""
+    return _MARKUP.sub("\N{WORD JOINER}\\\\\\g<0>", " ".join(text.split()))
+
+
+def lead(sentence: str) -> None:
+    st.container(key="lead").text(sentence)
+
+
+def note(sentence: str) -> None:
+    if sentence:
+        st.caption(literal(sentence))
+
+
+def caution(sentence: str) -> None:
+    if sentence:
+        st.warning(literal(sentence), icon=":material/warning:")
+
+
+def problem(message: str) -> None:
+    st.error(literal(message), title="These ratings cannot be used", icon=":material/error:")
+
+
+def stop_at(message: str) -> NoReturn:
+    problem(message)
+    st.page_link("app_pages/data.py", label="Go to the Data page", icon=":material/database:")
+    st.stop()
+
+
+def metrics(values: Mapping[str, Any]) -> None:
+    with st.grid(max(len(values), 1), min_column_width=150):
+        for key, value in values.items():
+            entry = term(key)
+            st.metric(entry.label, entry.write(value), help=entry.meaning, border=True)
+
+
+def pool_metrics(result: Analysis, keys: Iterable[str]) -> None:
+    values = {key: result.summary[key] for key in keys}
+    metrics(values)
+    explain(result, [key for key, value in values.items() if pd.isna(value)])
+
+
+def explain(result: Analysis, blank: Iterable[str]) -> None:
+    for sentence in sentences.blanks(result, blank):
+        note(sentence)
+
+
+def chart(figure: Any, shows: str) -> None:
+    """Draws a plotly figure, if there was anything to draw."""
+    if figure is not None:
+        # Imported late so that the opening page does not wait for plotly.
+        from raterlens_dashboard.charts.canvas import CONFIG
+
+        st.plotly_chart(figure, config=CONFIG, alt=shows, key=shows)
+
+
+def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> None:
+    """A sortable table in the glossary's words. With `result`, it says why cells are blank."""
+    names = [str(name) for name in frame.index.names if name]
+    shown = frame.dropna(axis="columns", how="all").reset_index(drop=not names)
+    if len(shown):
+        scrolls = len(shown.columns) > _MOST_UNPINNED
+        config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
+        grid(shown, shows, config)
+    if result is not None:
+        blank = frame.columns[frame.isna().any()]
+        explain(result, [key for key in blank if term(key).style != "text"])
+
+
+def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
+    st.dataframe(
+        frame,
+        column_config=config,
+        hide_index=True,
+        placeholder=BLANK,
+        height="content" if len(frame) <= _MOST_ROWS else 35 * _MOST_ROWS,
+        alt=shows,
+    )
+
+
+def download(frame: pd.DataFrame, file_name: str, label: str = "Download CSV") -> None:
+    """The file is made only on a click, with formulas disarmed and nothing rounded."""
+    st.download_button(
+        label,
+        lambda: csv_bytes(frame),
+        file_name,
+        "text/csv",
+        key=file_name,
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def search(key: str) -> str:
+    return st.text_input(
+        "Find a rater",
+        key=key,
+        placeholder="Find a rater",
+        label_visibility="collapsed",
+        icon=":material/search:",
+        live=True,
+        width=260,
+    )
+
+
+def flags(found: pd.DataFrame) -> None:
+    """The most serious flags in full, and the rest one click away."""
+    for kind, message in found[["kind", "message"]].head(_MOST_CARDS).to_numpy():
+        with st.container(border=True, gap="xsmall"):
+            st.badge(literal(flag_name(kind)), icon=":material/flag:", color="orange")
+            st.text(message)
+    if len(rest := found.iloc[_MOST_CARDS:]):
+        with st.expander(sentences.counted(len(rest), "more flag")):
+            st.text("\n\n".join(rest["message"]))
+
+
+def _column(key: str, pinned: bool) -> Any:
+    entry = term(key)
+    shared: dict[str, Any] = {"label": entry.label, "help": entry.meaning or None, "pinned": pinned}
+    if key == "status":
+        return st.column_config.MultiselectColumn(
+            **shared, options=list(STATUSES.values()), color=["orange", "blue", "gray"]
+        )
+    if entry.style == "text":
+        return st.column_config.Column(**shared, width=170 if key == "concerns" else None)
+    # Headings are always on the left, so in a wide column a number on the right looks misplaced.
+    return st.column_config.NumberColumn(**shared, **_NUMBER_FORMATS[entry.style], alignment="left")

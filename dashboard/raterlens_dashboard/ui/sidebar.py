@@ -1,0 +1,97 @@
+"""The filters and settings, which hold across pages."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from raterlens.ratings import Facet, Ratings
+from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+
+_METHODS: dict[Method, str] = {"pairwise": "Pairwise (recommended)", "jmle": "Joint, as in Facets"}
+_SCALES: dict[Scales, str] = {
+    "shared": "One for all",
+    "criterion": "One per criterion",
+    "task": "One per task",
+    "item": "One per task and criterion",
+    "rater": "One per rater",
+}
+_MATCHES: dict[Match, str] = {"scores": "Equal scores", "levels": "Equal levels above the lowest"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    content: str
+    """A fingerprint of the ratings that the choices apply to."""
+    tasks: tuple[str, ...]
+    criteria: tuple[str, ...]
+    settings: Settings
+
+
+def draw(ratings: Ratings, content: str) -> Selection:
+    with st.sidebar:
+        tasks = _filter("task", ratings.task, "All tasks")
+        criteria = _filter("criterion", ratings.criterion, "All criteria")
+        with st.expander("Analysis settings", icon=":material/tune:"):
+            return Selection(content, tasks, criteria, _settings(ratings))
+
+
+def clear_filters() -> None:
+    for key in ("task", "criterion"):
+        st.session_state[key] = []
+
+
+def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
+    if facet.size < 2:
+        return ()
+    names = st.multiselect(
+        key.capitalize(), list(facet.labels), key=key, placeholder=everything, bind="query-params"
+    )
+    return tuple(sorted(names))
+
+
+def _settings(ratings: Ratings) -> Settings:
+    method = st.selectbox(
+        "Rasch estimation",
+        list(_METHODS),
+        format_func=_METHODS.__getitem__,
+        key="method",
+        help="Joint estimation reproduces Facets, but misleads with few reads of each response.",
+    )
+    scales = st.selectbox(
+        "Rating scales",
+        list(_SCALES),
+        index=None,
+        format_func=_SCALES.__getitem__,
+        placeholder="From the score ranges",
+        key="scales",
+        help="Who has their own set of Rasch thresholds.",
+    )
+    match: Match = "scores"
+    if scales == "rater":
+        match = st.selectbox(
+            "Agreement means", list(_MATCHES), format_func=_MATCHES.__getitem__, key="match"
+        )
+    ignore = _ignored(ratings)
+    overlap = st.number_input(
+        "Minimum overlap",
+        min_value=3,
+        value=Settings.min_overlap,
+        key="min_overlap",
+        help="Responses that two raters must share for their correlation to count.",
+    )
+    return Settings(method=method, scales=scales, match=match, ignore=ignore, min_overlap=overlap)
+
+
+def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
+    facets: dict[Ignorable, Facet] = {"task": ratings.task, "criterion": ratings.criterion}
+    return tuple(
+        name
+        for name, facet in facets.items()
+        if facet.size > 1
+        and not st.checkbox(
+            f"{name.capitalize()} must match",
+            value=True,
+            key=f"match_{name}",
+            help=f"Compare two scores of a response only if they are for the same {name}.",
+        )
+    )

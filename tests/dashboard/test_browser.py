@@ -1,0 +1,169 @@
+"""Every page in Chromium, against the server that `raterlens serve` starts."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    # Nothing leaves the machine, even if a page asks. The request still fails the test.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+CHARTS = {"leaderboard": 1, "machines": 2, "reliability": 1, "clusters": 3, "rasch": 1}
+PATIENCE = 60_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        give_up = pytest.fail if os.environ.get("RATERLENS_REQUIRE_BROWSER") else pytest.skip
+        give_up("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "--port", str(port)]
+    with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("elsewhere")) as server:
+        try:
+            wait_until_listening(server, port)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+def wait_until_listening(server, port):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    pytest.fail("The server did not start")
+
+
+@pytest.fixture
+def requested():
+    return []
+
+
+@pytest.fixture
+def page(browser, address, requested):
+    """A new visitor, who must meet no script error and ask nothing of any other host."""
+    errors = []
+    with browser.new_context(base_url=address, viewport={"width": 1400, "height": 1000}) as context:
+        page = context.new_page()
+        page.on("request", lambda request: requested.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto("/")
+        settle(page, "overview")
+        yield page
+    assert not errors
+    assert {urlsplit(url).hostname for url in requested if url.startswith("http")} == {"127.0.0.1"}
+
+
+def settle(page, name):
+    expect(page.get_by_role("heading", level=1)).to_have_text(PAGES[name])
+    expect(page.locator(".st-key-lead")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator("[data-stale=true]")).to_have_count(0)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def go(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_text(PAGES[name], exact=True).click()
+    settle(page, name)
+    expect(page.locator(".js-plotly-plot:visible")).to_have_count(CHARTS.get(name, 0))
+
+
+def upload(page, frame, name):
+    go(page, "data")
+    file = {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".st-key-lead")).to_contain_text(f"read {len(frame):,} ratings")
+
+
+def ratings_count(page):
+    return page.get_by_test_id("stMetricValue").first
+
+
+def test_every_page_of_the_demo_draws(page):
+    for name in PAGES:
+        go(page, name)
+        main = page.get_by_test_id("stMain")
+        expect(main).to_contain_text("Demo: simulated ratings")
+        assert not re.search(r"\b(nan|NaN|undefined|None(?! of))\b", main.inner_text()), name
+    go(page, "rasch")
+    for tab, axis in (("Variable map", "Logits"), ("Category curves", "Chance of the score")):
+        page.get_by_role("tab", name=tab).click()
+        expect(page.locator(".js-plotly-plot:visible")).to_contain_text(axis)
+
+
+def test_the_opening_page_finds_faults_without_plotly(page):
+    expect(page.locator(".st-key-lead")).to_contain_text("a closer look")
+    expect(page.get_by_text("Agrees too well").first).to_be_visible()
+    assert page.locator(".js-plotly-plot").count() == 0
+
+
+def test_a_filter_holds_across_pages_and_in_a_link(page):
+    everything = ratings_count(page).inner_text()
+    page.get_by_role("combobox", name="Criterion").click()
+    page.get_by_role("option").last.click()
+    page.keyboard.press("Escape")
+    expect(ratings_count(page)).not_to_have_text(everything)
+    filtered = ratings_count(page).inner_text()
+    go(page, "leaderboard")
+    expect(page).to_have_url(re.compile(r"leaderboard\?criterion="))
+    page.reload()
+    settle(page, "leaderboard")
+    go(page, "overview")
+    expect(ratings_count(page)).to_have_text(filtered)
+
+
+def test_the_leaderboard_is_searched_and_downloaded(page):
+    upload(page, crossed(("Anna", "B", "C", "=1+1")), "four.csv")
+    go(page, "leaderboard")
+    rows = page.get_by_test_id("stDataFrame").locator("tbody tr")
+    expect(rows).to_have_count(4)
+    page.get_by_role("textbox", name="Find a rater").fill("ann")
+    expect(rows).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    saved = pd.read_csv(download.value.path())
+    assert set(saved["rater"]) == {"Anna", "B", "C", "'=1+1"}
+    assert list(saved["rank"]) == [1, 2, 3, 4]
+
+
+def test_awkward_names_appear_as_typed_and_fetch_nothing(page, requested):
+    upload(page, THIN["awkward names"](), "**x** www.example.test :smile:.csv")
+    main = page.get_by_test_id("stMain")
+    for name in PAGES:
+        go(page, name)
+        text = main.inner_text().replace("\N{WORD JOINER}", "")
+        assert "**x** www.example.test :smile:.csv" in text
+        assert main.locator("img, a[href*=example]").count() == 0
+        if name == "overview":
+            assert all(rater in text for rater in AWKWARD_NAMES)
+        if name == "leaderboard":
+            assert {"007", "7"} <= set(main.locator(".xtick").all_text_contents())
+    assert not [url for url in requested if "fetched" in url]

@@ -1,0 +1,209 @@
+"""Every page, run without a browser."""
+
+import re
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import raterlens
+import raterlens_dashboard
+from dashboard.cases import PAGES, THIN, crossed, two_islands
+from raterlens.simulate import DEMOS
+from raterlens_dashboard import tables
+
+APP = Path(raterlens_dashboard.__file__).with_name("app.py")
+
+
+@pytest.fixture
+def source(tmp_path):
+    return tmp_path / "scores.csv"
+
+
+@pytest.fixture
+def start(source, monkeypatch):
+    def started(frame=None):
+        monkeypatch.delenv("RATERLENS_SOURCE", raising=False)
+        if frame is not None:
+            frame.to_csv(source, index=False)
+            monkeypatch.setenv("RATERLENS_SOURCE", str(source))
+        return AppTest.from_file(APP, default_timeout=120).run()
+
+    return started
+
+
+def visit(app, page):
+    app.switch_page(f"app_pages/{page}.py").run()
+    assert not app.exception, app.exception[0].stack_trace
+    return app
+
+
+def words(app):
+    kinds = (app.text, app.caption, app.info, app.warning, app.error, app.success, app.metric)
+    text = " ".join(str(element.value) for kind in kinds for element in kind)
+    return text.replace("\N{WORD JOINER}\\", "")
+
+
+def metric(app, label):
+    return next(entry.value for entry in app.metric if entry.label == label)
+
+
+def assert_every_page_speaks(app):
+    for page, title in PAGES.items():
+        visit(app, page)
+        assert app.title[0].value == title
+        assert not app.error
+        assert app.container(key="lead").text[0].value.endswith(".")
+        assert not re.search(r"\b(nan|NaN|None(?! of)|inf)\b|<NA>", words(app)), page
+
+
+@pytest.mark.parametrize("demo", DEMOS)
+def test_every_page_of_every_demo_speaks_and_says_it_is_simulated(start, demo):
+    app = visit(start(), "data")
+    app.selectbox(key="demo").set_value(demo).run()
+    assert_every_page_speaks(app)
+    assert any("simulated" in entry.value for entry in app.markdown)
+    assert metric(visit(app, "overview"), "Ratings") == f"{len(DEMOS[demo].ratings()):,}"
+
+
+@pytest.mark.parametrize("case", THIN)
+def test_thin_and_awkward_ratings_get_a_sentence_on_every_page(start, case):
+    assert_every_page_speaks(start(THIN[case]()))
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"), [("one rater", "only one rater"), ("no shared responses", "No response")]
+)
+def test_the_overview_names_the_cause_and_clears_nobody(start, case, cause):
+    app = start(THIN[case]())
+    assert cause in words(app)
+    assert not app.success
+
+
+def test_a_blank_comes_with_the_analysis_s_reason(start):
+    frame = THIN["continuous scores"]()
+    reasons = raterlens.analyze(raterlens.read(frame)).reasons
+    app = start(frame)
+    assert reasons["exact"] in words(visit(app, "leaderboard"))
+    assert reasons["severity"] in words(visit(app, "rasch"))
+
+
+@pytest.mark.parametrize("content", [b"", b"response,rater\ne1,A\n", None])
+def test_an_unusable_source_gets_a_message_on_every_page(source, monkeypatch, content):
+    if content is not None:
+        source.write_bytes(content)
+    monkeypatch.setenv("RATERLENS_SOURCE", str(source))
+    app = AppTest.from_file(APP, default_timeout=120).run()
+    for page in PAGES:
+        assert visit(app, page).error[0].value
+    assert app.file_uploader
+
+
+def test_a_filter_holds_across_pages(start):
+    app = start(crossed())
+    assert metric(app, "Ratings") == "480"
+    app.multiselect(key="criterion").select("Style").run()
+    visit(app, "leaderboard").segmented_control(key="columns").set_value("Scoring").run()
+    assert list(app.dataframe[0].value["ratings"]) == [60] * 4
+    assert metric(visit(app, "overview"), "Ratings") == "240"
+
+
+def test_filters_that_leave_nothing_get_a_message(start):
+    frame = crossed()
+    app = start(frame.assign(task="Task on " + frame["criterion"]))
+    app.multiselect(key="criterion").select("Style")
+    app.multiselect(key="task").select("Task on Ideas").run()
+    assert "No rating has that combination" in words(app)
+
+
+def test_every_setting_reaches_the_analysis(start):
+    app = start(crossed())
+    app.selectbox(key="method").set_value("jmle")
+    app.selectbox(key="scales").set_value("rater").run()
+    app.selectbox(key="match").set_value("levels")
+    app.checkbox(key="match_criterion").uncheck()
+    app.number_input(key="min_overlap").set_value(5).run()
+    expected = raterlens.analyze(
+        raterlens.read(crossed()),
+        method="jmle",
+        scales="rater",
+        match="levels",
+        ignore=("criterion",),
+        min_overlap=5,
+    )
+    assert f"{expected.summary['exact_expected']:.1%}" in words(visit(app, "machines"))
+    assert "joint estimation" in words(app)
+    assert "fewer than 5 shared" in words(visit(app, "clusters"))
+    assert_every_page_speaks(app)
+
+
+def test_the_leaderboard_is_in_rank_order_and_searchable(start):
+    app = visit(start(crossed(("Harsh (1)", "B", "C", "D"))), "leaderboard")
+    board = app.dataframe[0].value
+    assert list(board["rank"]) == [1, 2, 3, 4]
+    assert board["rater"].iloc[-1] == "Harsh (1)"
+    app.text_input(key="find_rater").set_value("harsh (").run()
+    assert list(app.dataframe[0].value["rater"]) == ["Harsh (1)"]
+    app.text_input(key="find_rater").set_value("nobody").run()
+    assert not app.dataframe
+    assert "No rater's name" in words(app)
+
+
+def test_severity_is_shown_for_one_linked_group_at_a_time(start):
+    app = visit(start(two_islands()), "rasch")
+    assert "2 groups" in words(app)
+    assert set(app.dataframe[0].value["rater"]) == set("ABCD")
+    app.selectbox(key="group").select_index(1).run()
+    assert set(app.dataframe[0].value["rater"]) == set("XYZ")
+
+
+def test_a_warm_page_recomputes_nothing(start, monkeypatch):
+    app = start(crossed(responses=61))
+    for page in PAGES:
+        visit(app, page)
+
+    def refuse(*_, **__):
+        raise AssertionError("recomputed")
+
+    for module, name in (
+        (raterlens, "read"),
+        (raterlens, "analyze"),
+        (tables, "_flagged_first"),
+        (tables, "_in_range"),
+    ):
+        monkeypatch.setattr(module, name, refuse)
+    monkeypatch.setattr("plotly.graph_objects.Figure.add_scatter", refuse)
+    for page in PAGES:
+        visit(app, page)
+
+
+def test_one_corrected_score_in_a_large_file_shows(start, source):
+    frame = crossed(responses=7000)
+    app = visit(start(frame), "leaderboard")
+    app.segmented_control(key="columns").set_value("Scoring").run()
+    frame.loc[31_000, "score"] = frame.loc[31_000, "score"] % 6 + 1
+    frame.to_csv(source, index=False)
+    shown = app.run().dataframe[0].value.set_index("rater")["mean"]
+    assert shown.to_dict() == pytest.approx(frame.groupby("rater")["score"].mean().to_dict())
+
+
+def test_an_upload_holds_across_pages_for_its_visitor_alone(start):
+    app = visit(start(crossed()), "data")
+    app.multiselect(key="criterion").select("Style").run()
+    app.file_uploader[0].upload(
+        "mine.csv", crossed(responses=11).to_csv(index=False).encode()
+    ).run()
+    assert metric(visit(app, "overview"), "Ratings") == "88"
+    assert metric(start(crossed()), "Ratings") == "480"
+    visit(app, "data").button[0].click().run()
+    assert metric(visit(app, "overview"), "Ratings") == "480"
+
+
+def test_scores_in_words_are_read_once_their_order_is_given(start):
+    frame = crossed()
+    grades = dict(enumerate(["tin", "tin", "zinc", "zinc", "lead", "lead"], start=1))
+    app = visit(start(frame.assign(score=frame["score"].map(grades))), "data")
+    assert app.error
+    app.text_input(key="grades").set_value("tin, zinc, lead").run()
+    assert metric(visit(app, "overview"), "Ratings") == "480"
+    assert_every_page_speaks(app)
