@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 import raterlens
 from raterlens.simulate import DEMOS, Design, Fault, simulate
-from raterlens_dashboard import cli, launch
+from raterlens_dashboard import cli, launch, tables
 
 
 @pytest.fixture
@@ -41,7 +42,9 @@ def refusal(run):
 
 @pytest.fixture
 def ratings(tmp_path):
-    design = Design(responses=400, raters=6, criteria=("a", "b"), faults=(Fault("severe", 2, 1),))
+    design = Design(
+        responses=400, raters=6, criteria=("a", "b"), faults=(Fault("machine", 2, 0.9),)
+    )
     frame = simulate(design).ratings
     frame.to_csv(tmp_path / "scores.csv", index=False)
     return frame
@@ -108,9 +111,11 @@ def test_thin_ratings_get_a_summary_without_nan(run, tmp_path, rows):
 
 
 def test_a_large_pool_shows_both_ends_of_the_ranking(run, tmp_path):
-    design = Design(responses=3000, raters=60, faults=(Fault("erratic", 30, size=4),))
-    simulate(design).ratings.to_csv(tmp_path / "large.csv", index=False)
-    assert "R30" in run("analyze", "large.csv")[1].split("... 20 more")[1]
+    simulate(Design(responses=3000, raters=60)).ratings.to_csv(tmp_path / "large.csv", index=False)
+    ranking = list(tables.ranked(raterlens.analyze(raterlens.read("large.csv"))).index)
+    table = run("analyze", "large.csv")[1].split("\nRaters\n")[1].split("\nNotes\n")[0]
+    assert re.findall(r"R\d\d", table) == ranking[:20] + ranking[-20:]
+    assert "20 more" in table
 
 
 def test_names_cannot_command_the_terminal(run, refusal, ratings, tmp_path):

@@ -24,7 +24,7 @@ def summary_lines(result: Analysis) -> Iterator[str]:
 
 
 def _leaderboard(result: Analysis) -> list[str]:
-    table = tables.leaderboard(result)
+    table = tables.ranked(result)
     blank = [key for key in _COLUMNS if table[key].isna().all()]
     known = [key for key in _COLUMNS if key not in blank]
     cells = table[known].reset_index()
