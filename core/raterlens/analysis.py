@@ -33,7 +33,7 @@ def analyze(
     min_overlap: int = 10,
     progress: Progress | None = None,
 ) -> "Analysis":
-    """Agreement, Rasch measures, reliability, clusters and flags. See `Settings` for the options."""
+    """Agreement, Rasch measures, reliability, clusters and flags. Options are as in `Settings`."""
     if not isinstance(ratings, Ratings):
         raise InputError("analyze takes what raterlens.read returns: analyze(read(source)).")
     ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
@@ -83,7 +83,7 @@ class Analysis:
     def structure(self) -> Structure | None:
         """Dimensionality and clusters; None if too few raters overlap."""
         classical = self._pipeline.classical
-        return classical and classical.structure
+        return classical.structure if classical else None
 
     @property
     def triads(self) -> pd.DataFrame:

@@ -64,7 +64,7 @@ class Groups:
 
     def blocks(self) -> Iterator[Ints]:
         """Row numbers as (groups, size) arrays, covering each group of two or more once."""
-        for size in np.flatnonzero(np.bincount(self.sizes)[2:]) + 2:
+        for size in (np.flatnonzero(np.bincount(self.sizes)[2:]) + 2).tolist():
             starts = self.starts[self.sizes == size]
             length = max(1, _ROWS_PER_BLOCK // size)
             for first in range(0, len(starts), length):

@@ -19,7 +19,7 @@ _HALVINGS = 25
 class System:
     """A sparse, symmetric, positive definite matrix, ready to be solved."""
 
-    def __init__(self, matrix: sparse.sparray) -> None:
+    def __init__(self, matrix: sparse.csr_array | sparse.csc_array) -> None:
         self.matrix = sparse.csr_array(matrix)
         self.size = self.matrix.shape[0]
         self.is_small = self.size <= _LARGEST_DENSE

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
 from raterlens.agreement.observed import Comparisons
@@ -26,6 +25,8 @@ _FLAWLESS = 0.75
 """Without error of their own a rater disagrees about 1/sqrt(2) as often; nobody is without."""
 _PAST_FLAWLESS = 0.85
 """A share of the flawless rate that no difference in the shape of errors accounts for."""
+_PAST_PAIR_FLOOR = 0.65
+"""Likewise for a pair, where it is wider: two raters may also read the rubric alike."""
 _CONFIRMED = 2.4
 """Only raters with a proven excess are asked this second question, so it needs no correction."""
 
@@ -53,7 +54,7 @@ class _Record:
         """Of the disagreements expected, how many were seen."""
         return ratio(self.observed, self.expected)
 
-    def shortfall(self, share: ArrayLike, worth: float) -> Floats:
+    def shortfall(self, share: Floats | float, worth: float) -> Floats:
         """Standard errors below this share of expected disagreement (binomial likelihood)."""
         seen = ratio(self.observed, self.responses).clip(0, 1)
         null = (share * ratio(self.expected, self.responses)).clip(1e-9, 1 - 1e-9)
@@ -106,10 +107,14 @@ class _Inquiry:
         pairs = self.meetings.pairs
         suspect_pairs = self._suspect_pairs()
         is_suspect = _has_excess(self.raters, self.usual, self.worth)
-        found = {r: self._examine_rater(r, suspect_pairs) for r in np.flatnonzero(is_suspect)}
+        found = {
+            r: self._examine_rater(r, suspect_pairs) for r in np.flatnonzero(is_suspect).tolist()
+        }
         machines = [rater for rater, flag in found.items() if flag]
         unexplained = ~np.isin(pairs.first, machines) & ~np.isin(pairs.second, machines)
-        by_pair = [self._examine_pair(p) for p in np.flatnonzero(suspect_pairs & unexplained)]
+        by_pair = [
+            self._examine_pair(p) for p in np.flatnonzero(suspect_pairs & unexplained).tolist()
+        ]
         return [flag for flag in (*found.values(), *by_pair) if flag]
 
     def _elsewhere(self, rater: Ints) -> _Record:
@@ -134,7 +139,7 @@ class _Inquiry:
             likely.append(share**2)
             lowest.append(np.fmax(record.share - doubt, self.usual / np.sqrt(2)) ** 2)
         # Disagreement goes as the SD of the difference, and two raters' error variances add.
-        implied, floor = (np.sqrt((sum(v) - self.usual**2).clip(0)) for v in (likely, lowest))
+        implied, floor = (np.sqrt((np.add(*v) - self.usual**2).clip(0)) for v in (likely, lowest))
         return np.minimum(implied, self.usual), np.minimum(floor, self.usual)
 
     def _suspect_pairs(self) -> Bools:
@@ -163,7 +168,9 @@ class _Inquiry:
             share = float(record.share)
         partners = (pairs.first + pairs.second)[theirs] - rater
         floor = _FLAWLESS * self._share_of_partners(rater, theirs)
-        if share > _MATTERS * self.usual or not self._is_confirmed(record, floor, rater, partners):
+        if share > _MATTERS * self.usual or not self._is_confirmed(
+            record, floor, _PAST_FLAWLESS, rater, partners
+        ):
             return None
         return self._flag(self.raters[rater], rater, None)
 
@@ -181,14 +188,18 @@ class _Inquiry:
     def _examine_pair(self, pair: int) -> Flag | None:
         first, second = self.meetings.pairs.first[pair], self.meetings.pairs.second[pair]
         floor = self._pair_shares[1][pair]
-        if not self._is_confirmed(self.pairs[pair], floor, first, np.array([second])):
+        if not self._is_confirmed(
+            self.pairs[pair], floor, _PAST_PAIR_FLOOR, first, np.array([second])
+        ):
             return None
         return self._flag(self.pairs[pair], first, second)
 
-    def _is_confirmed(self, record: _Record, floor: float, rater: int, partners: Ints) -> bool:
+    def _is_confirmed(
+        self, record: _Record, floor: float, margin: float, rater: int, partners: Ints
+    ) -> bool:
         """Whether precision, which cannot go below `floor`, fails to explain the record."""
         past_floor = float(record.shortfall(floor, self.worth))
-        is_far_past = record.share <= _PAST_FLAWLESS * floor
+        is_far_past = bool(record.share <= margin * floor)
         if is_far_past and past_floor >= _CONFIRMED:
             return True
         shape = copying_shape(self.meetings, self._pattern, rater, partners)
@@ -231,7 +242,7 @@ class _Inquiry:
         )
 
 
-def _has_excess(record: _Record, usual: ArrayLike, worth: float) -> Bools:
+def _has_excess(record: _Record, usual: Floats | float, worth: float) -> Bools:
     tests = int((record.responses >= FEWEST_RESPONSES).sum())
     is_large = record.share <= np.multiply(_MATTERS, usual)
     return is_large & (record.shortfall(usual, worth) >= bar(tests, record.responses))

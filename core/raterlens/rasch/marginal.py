@@ -26,6 +26,9 @@ class MarginalFit(Fit):
         self.model = model
         estimate = estimate_pairwise(model)
         self.parameters, self._raters = estimate.parameters.copy(), estimate.raters
+        # One rater's scores on one response share an impression, so they count for less than
+        # their number. Taken as independent they would make every ability look too certain.
+        self._worth = 1 / estimate.design_effect
         self._responses = model.meetings.responses
         self._units = len(model.of_unit["rater"])
         ones = np.ones(len(model.unit), dtype=np.float32)
@@ -40,15 +43,17 @@ class MarginalFit(Fit):
         log_weights = model.log_weights(self.parameters)
         steps = -np.diff(log_weights, axis=0)[model.exists[model.of_unit["owner"]].T[1:]]
         low, high = np.quantile(steps, [0.01, 0.99]) + np.array([-3.5, 3.5])
-        variance = moments(category_chances(log_weights, np.median(steps))[0])[1].mean()
-        spacing = min(0.75, 1.25 / np.sqrt(variance * np.median(self._responses.sizes)))
+        variance = moments(category_chances(log_weights, float(np.median(steps)))[0])[1].mean()
+        spacing = min(
+            0.75, 1.25 / np.sqrt(self._worth * variance * np.median(self._responses.sizes))
+        )
         return np.linspace(low, high, min(int((high - low) / spacing) + 2, _MOST_NODES))
 
     def _estimate(self) -> bool:
         """Alternate the distribution's weights with Newton steps for the difficulties."""
         grid = self._grid
         weights = np.exp(-8 * ((grid - grid.mean()) / np.ptp(grid)) ** 2).astype(np.float32)
-        totals = self._responses.total(self.model.category)
+        totals = self._worth * self._responses.total(self.model.category)
         gained = np.outer(totals.astype(np.float32), grid.astype(np.float32))
         single_item = self.model.meetings.ratings.items == 1
         for round_ in range(_MOST_ROUNDS):
@@ -69,7 +74,7 @@ class MarginalFit(Fit):
         """Responses by nodes, each row scaled to peak at 1."""
         log_weights = self.model.log_weights(self.parameters)
         self._chances, log_total = category_chances(log_weights[..., None], self._grid)
-        log_likelihood = self._rated @ -log_total.astype(np.float32)
+        log_likelihood = self._rated @ (-self._worth * log_total).astype(np.float32)
         log_likelihood += gained
         log_likelihood -= log_likelihood.max(1, keepdims=True)
         # The floor keeps single precision out of its slow subnormal range.
@@ -87,7 +92,7 @@ class MarginalFit(Fit):
         # What a response's own ability could explain tells nothing about difficulty.
         loads = self._rated @ per_rating
         spread = max(float(self._weights @ (self._grid - self.mean_ability) ** 2), 0.1)
-        absorbed = sparse.diags_array(1 / (loads.sum(1) / 2 + 1 / spread)) @ loads
+        absorbed = sparse.diags_array(1 / (loads.sum(1) / 2 + 1 / (spread * self._worth))) @ loads
         matrix = (
             design.T @ sparse.diags_array(information) @ design - loads.T @ absorbed
         ).toarray()
@@ -109,7 +114,7 @@ class MarginalFit(Fit):
     def _abilities(self) -> tuple[Floats, Floats]:
         """Each response's posterior mean and variance."""
         mean = self._posterior @ self._grid
-        return mean, (self._posterior @ self._grid**2 - mean**2).clip(0) * max(self._misfit[0], 1)
+        return mean, (self._posterior @ self._grid**2 - mean**2).clip(0)
 
     @property
     def response_reliability(self) -> float:
@@ -126,7 +131,7 @@ class MarginalFit(Fit):
             measure[present], variance[present] = self._abilities
         else:
             variances = np.zeros(self.model.size)
-            variances[self._difficulties] = np.diag(self._covariance) * max(self._misfit[0], 1)
+            variances[self._difficulties] = np.diag(self._covariance) / self._worth
             span = self.model.span[facet]
             measure[present] = self.parameters[span][present]
             variance[present] = variances[span][present].clip(0)

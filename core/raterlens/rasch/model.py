@@ -155,7 +155,7 @@ def softmax(logits: Floats) -> tuple[Floats, Floats]:
     return chances, peak + np.log(total)
 
 
-def category_chances(log_weights: Floats, ability: Floats) -> tuple[Floats, Floats]:
+def category_chances(log_weights: Floats, ability: Floats | float) -> tuple[Floats, Floats]:
     """`softmax` at these abilities, which broadcast against all but the first axis."""
     category = np.arange(len(log_weights)).reshape(-1, *[1] * (log_weights.ndim - 1))
     return softmax(log_weights + category * ability)

@@ -6,12 +6,13 @@ Zwinderman, A. H. (1995). Pairwise parameter estimation in Rasch models.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings, group_sizes
-from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
+from raterlens.arrays import Bools, Floats, Ints, compact, ratio, sum_by
 from raterlens.rasch.fit import Measures
 from raterlens.rasch.model import (
     IMPOSSIBLE,
@@ -34,12 +35,15 @@ class PairwiseEstimate:
     parameters: Floats
     raters: Measures
     converged: bool
+    design_effect: float
+    """How much a rater's errors on one response overlap: 1 if they are independent."""
 
 
 def estimate_pairwise(model: Model) -> PairwiseEstimate:
     likelihood = _Likelihood(model)
     parameters, converged = maximise(likelihood, np.zeros(model.size))
-    return PairwiseEstimate(parameters, likelihood.severities(parameters), converged)
+    severities = likelihood.severities(parameters)
+    return PairwiseEstimate(parameters, severities, converged, likelihood.design_effect())
 
 
 def _compared_rows(meetings: Meetings) -> tuple[Ints, Ints, Floats]:
@@ -158,13 +162,22 @@ class _Likelihood:
         se = np.where(known, np.sqrt(variance), np.nan)
         return Measures(severity, se, extreme & known, meetings.group, errors_are_centred=True)
 
+    @cached_property
+    def _residuals(self) -> tuple[Floats, sparse.csr_array]:
+        """How far each rating fell short of what its sums implied; that by response and rater."""
+        meetings = self.model.meetings
+        short = self.weight * (moments(self.latest_chances)[0][self.table] - self.given)
+        rows = len(meetings.rater)
+        by_rating = sum_by(self.first, short, rows) - sum_by(self.second, short, rows)
+        return by_rating, meetings.responses.summed(meetings.rater, self.model.size, by_rating)
+
+    def design_effect(self) -> float:
+        by_rating, by_read = self._residuals
+        return float(np.fmax(ratio(by_read.data @ by_read.data, by_rating @ by_rating), 1))
+
     def _scores_by_response(self) -> sparse.csr_array:
         """Each response's share of the gradient."""
-        meetings, chances = self.model.meetings, self.latest_chances
-        surprise = self.weight * (moments(chances)[0][self.table] - self.given)
-        rows = len(meetings.rater)
-        by_rating = sum_by(self.first, surprise, rows) - sum_by(self.second, surprise, rows)
-        scores = meetings.responses.incidence(meetings.rater, self.model.size, by_rating)
+        meetings, chances, scores = self.model.meetings, self.latest_chances, self._residuals[1]
         if self.model.owner is not meetings.ratings.rater:
             # Thresholds that all raters share are known far better than any one severity.
             return scores
