@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 from typer import Argument, Option
@@ -79,7 +79,7 @@ def analyze(
             method=method,
             scales=scales,
             match=match,
-            ignore=tuple(facet.value for facet in ignore or ()),
+            ignore=tuple(cast(Ignorable, facet.value) for facet in ignore or ()),
             min_overlap=min_overlap,
             progress=step,
         )
