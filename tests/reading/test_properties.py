@@ -8,17 +8,12 @@ from hypothesis import strategies as st
 from raterlens import InputError, read
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
-NAMES = st.sampled_from(["007", "7", "NA", "R2", "R10", "Zoë", 'a "b", c', "1.0", "x;y"])
+NAMES = st.sampled_from(["007", "7", "NA", "R2", "R10", "Zoë", 'a "b", c', "1.10", "x;y"])
 SHEETS = st.dictionaries(
     st.tuples(NAMES, NAMES), st.tuples(st.integers(1, 6), st.integers(1, 6)), min_size=1
 )
-HEADERS = st.lists(
-    st.sampled_from(
-        "score score trait task time date reading type read_type true_score team Style Total".split()  # noqa: SIM905
-    ),
-    min_size=1,
-    max_size=5,
-)
+ROLES = ["score", "trait", "task", "time", "date", "reading", "type", "read_type", "true_score"]
+HEADERS = st.lists(st.sampled_from([*ROLES, "team", "Style", "Total"]), min_size=1, max_size=5)
 CELLS = st.sampled_from(
     ["", "1", "2", "3", "2.5", "0.37", "99", "-1", "1e30", ".", "x", "resolved", "1/2/2026", "9:30"]
 )

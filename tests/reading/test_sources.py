@@ -1,6 +1,7 @@
 """A file gives the same ratings however it was saved."""
 
 import io
+import zipfile
 from datetime import datetime
 
 import pandas as pd
@@ -84,11 +85,26 @@ def test_a_merged_cell_holds_for_every_row_it_covers():
     assert read(workbook({"Scores": rows}, merged="A2:A3")).score.tolist() == [2, 3]
 
 
+def test_an_opendocument_sheet():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, line.split(',')))}</table:table-row>"
+        for line in CLEAN.splitlines()
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Scores">{rows}</table:table>')
+    assert read(content).to_frame().to_numpy().tolist() == EXPECTED
+
+
 def test_identifiers_are_text():
     ratings = read(b"essay,rater,score\n1,007,1\n1,7,2\n1,NA,3\n1,R10,3\n1,R2,3\n")
     assert ratings.rater.labels.tolist() == ["007", "7", "NA", "R2", "R10"]
     frame = pd.DataFrame({"essay": [10, 9, 9], "rater": [7.0, 8.0, None], "score": 1})
     assert read(frame).to_frame().to_numpy().tolist() == [["9", "8", 1], ["10", "7", 1]]
+    assert read(frame.to_csv(index=False).encode()).rater.labels.tolist() == ["7", "8"]
 
 
 @pytest.mark.parametrize(

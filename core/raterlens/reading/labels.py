@@ -17,7 +17,8 @@ def to_facet(column: Column, blank: str = "", natural: bool = True) -> Facet:
     counting = values.dtype.kind in "iu" and values.is_monotonic_increasing and values[0] >= 0
     if counting and values.is_unique:
         return Facet(column.codes, column.text)
-    codes, names = (column.text.where(~column.blanks, blank) if blank else column.text).factorize()
+    text = _without_decimals(column.text)
+    codes, names = (text.where(~column.blanks, blank) if blank else text).factorize()
     labels = pd.Index(names)
     order = _natural_order(labels) if natural else _quick_order(labels)
     rank = np.empty_like(order)
@@ -54,8 +55,15 @@ def used_only(facet: Facet, ratings: Ints) -> Facet:
     return Facet(codes, facet.labels[used])
 
 
+def _without_decimals(text: pd.Index) -> pd.Index:
+    """An export of a float column writes every identifier like 7.0."""
+    whole = r"(\d+\.0)?"
+    floats = text[:3].str.fullmatch(whole).all() and text.str.fullmatch(whole).all()
+    return text.str.removesuffix(".0") if floats else text
+
+
 def _plain(text: pd.Index) -> pd.Index:
-    return text.str.lower().str.replace(" ", "")
+    return text.str.lower().str.replace(" ", "").str.removesuffix(".")
 
 
 def _natural_order(labels: pd.Index) -> Ints:

@@ -70,6 +70,9 @@ class Tally:
     def total(self) -> float:
         return float(self.counts.sum())
 
+    def count_of(self, score: float) -> float:
+        return float(self.counts[np.abs(self.scores - score) < _tolerance(self.scale.step)].sum())
+
     @property
     def slips(self) -> float:
         """How many odd scores may be put down to mistyping."""
@@ -163,19 +166,22 @@ def _scores_missed(own: Tally, other: Tally) -> float:
     scale = own.scale
     between = ~_on_grid(other.scores, scale.low, scale.step) & on_scale(other.scores, other.scale)
     missed = own.total * other.counts[between].sum() / other.total
-    for end, beyond in (
-        # Rubrics start at 0 or 1, so a higher lowest score only shows an easy criterion.
-        (scale.low, (other.scores < scale.low) & (scale.low <= 1)),
-        (scale.high, other.scores > scale.high),
-    ):
-        # A hard criterion thins out before the top; a shorter rubric stops short.
-        at_end = own.counts[np.abs(own.scores - end).argmin()]
-        tapering = at_end / max(other.counts[other.scores == end].sum(), 0.5)
-        longest_tail = at_end * max(3, scale.points / 4)
-        missed += min(
-            other.counts[beyond].sum() * min(own.total / other.total, tapering), longest_tail
-        )
-    return float(missed)
+    # Rubrics start at 0 or 1, so a higher lowest score only shows an easy criterion.
+    if scale.low <= 1:
+        missed += _missed_beyond(scale.low, -1, own, other)
+    return float(missed + _missed_beyond(scale.high, 1, own, other))
+
+
+def _missed_beyond(end: float, outward: int, own: Tally, other: Tally) -> float:
+    """A hard criterion thins out before the end of the scale; a shorter rubric stops short."""
+    beyond = outward * (other.scores - end) > _tolerance(own.scale.step)
+    at_end = own.count_of(end)
+    relative_size = min(own.total / other.total, at_end / max(other.count_of(end), 0.5))
+    longest_tail = max(3, own.scale.points / 4)
+    if np.count_nonzero(beyond) == 1:
+        # Counts fall ever faster towards an end, so the last fall bounds the next.
+        longest_tail = at_end / max(own.count_of(end - outward * own.scale.step), at_end / 3, 1)
+    return float(min(other.counts[beyond].sum() * relative_size, at_end * longest_tail))
 
 
 def _on_grid(scores: Floats, origin: float, step: float) -> Bools:

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import chardet
 import pandas as pd
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from raterlens.errors import InputError
 from raterlens.reading.headers import HEADER_ROWS, find_header, likeness
@@ -127,9 +127,9 @@ def _from_workbook(content: bytes, name: str) -> Table:
     """The sheet whose header looks most like ratings."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {title: _rows(book.get_sheet_by_name(title)) for title in book.sheet_names}
+        sheets = {title: _rows(book, title) for title in book.sheet_names}
     except CalamineError as error:
-        raise InputError(f"{name} cannot be opened as a workbook: {error}.") from error
+        raise InputError(f"{name} cannot be opened as a workbook: {error}") from error
     headers = {title: find_header(rows) for title, rows in sheets.items() if rows}
     if not headers:
         raise InputError(f"{name} is empty.")
@@ -141,10 +141,15 @@ def _from_workbook(content: bytes, name: str) -> Table:
     return replace(table, notes=(note,)) if headers else table
 
 
-def _rows(sheet: CalamineSheet) -> list[list[Any]]:
+def _rows(book: CalamineWorkbook, title: str) -> list[list[Any]]:
     """A cell that is merged downwards holds for each row that it covers."""
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
     rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows

@@ -14,6 +14,8 @@ Times = NDArray[np.datetime64]
 _DTYPE = "datetime64[us]"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
 _YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b,?"
+# One format for all, stated or inferred (None), is far faster than parsing each value alone.
+_FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", None, "mixed")
 # Numbers that can only be a recent date: (from, to, microseconds in one unit, day zero).
 _SERIALS = (
     (3e4, 8e4, 864e8, "1899-12-30"),
@@ -106,8 +108,8 @@ def _from_spellings(text: pd.Index) -> Times:
     # It would also fill in a missing year or day from today's date.
     whole = r"^\d{4}[-/.]\d+[-/.]\d|\d\W*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}\W+\d+\w*\W+.*\d\d"
     text = text.where(text.str.contains(whole), "")
-    times = _to_times(text, "ISO8601")
-    for form in (None, "mixed"):  # One inferred format is far faster than parsing each alone.
+    times = np.full(len(text), "NaT", dtype=_DTYPE)
+    for form in _FORMATS:
         rest = np.isnat(times) & (text != "")
         times[rest] = _to_times(text[rest], form)
     return times
