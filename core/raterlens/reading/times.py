@@ -12,6 +12,7 @@ from raterlens.reading.wording import counted, listed
 Times = NDArray[np.datetime64]
 
 _DTYPE = "datetime64[us]"
+_VALUES_AT_ONCE = 100_000
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
 _YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b,?"
 # One format for all, stated or inferred (None), is far faster than parsing each value alone.
@@ -116,6 +117,11 @@ def _from_spellings(text: pd.Index) -> Times:
 
 
 def _to_times(text: pd.Index, form: str | None) -> Times:
-    with warnings.catch_warnings(action="ignore"):
-        times = pd.to_datetime(text, format=form, errors="coerce", utc=True, cache=False)
-    return times.tz_convert(None).to_numpy().astype(_DTYPE)
+    times = np.empty(len(text), dtype=_DTYPE)
+    # pandas makes a Python string of each value, so memory is bounded by taking a part at a time.
+    for start in range(0, len(text), _VALUES_AT_ONCE):
+        part = slice(start, start + _VALUES_AT_ONCE)
+        with warnings.catch_warnings(action="ignore"):
+            parsed = pd.to_datetime(text[part], format=form, errors="coerce", utc=True, cache=False)
+        times[part] = parsed.tz_convert(None).to_numpy()
+    return times
