@@ -74,13 +74,13 @@ def agreement(result: Analysis) -> str:
     summary = result.summary
     if pd.notna(summary["exact"]):
         return (
-            f"Two raters give the same score {summary['exact']:.0%} of the time, and are more "
+            f"Two scores of the same work match {summary['exact']:.1%} of the time, and are more "
             f"than one step apart {summary['discrepant']:.1%} of the time."
         )
     if pd.notna(summary["mean_correlation"]):
         return (
-            f"Two raters' scores correlate {summary['mean_correlation']:.2f} on average, "
-            "where 1 would put the work in the same order."
+            f"Scores of the same work correlate {summary['mean_correlation']:.2f} on average, "
+            "where 1 is perfect."
         )
     return ""
 
@@ -90,12 +90,12 @@ def overview(result: Analysis) -> str:
 
 
 def leaderboard(result: Analysis) -> str:
-    error = tables.ranked(result)["typical_error"].dropna()
+    error, among = _judged(result, result.raters["typical_error"])
     if len(error) < 2:
         return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
     return (
-        f"A rater's score is typically between {error.min():.2f} points ({error.idxmin()}) and "
-        f"{error.max():.2f} points ({error.idxmax()}) from the score that the pool would give."
+        f"A rater's score is typically between {_ends(error, '.2f')} points from the score that "
+        f"the pool would give{among}."
     )
 
 
@@ -143,18 +143,23 @@ def thin_jmle(result: Analysis) -> str:
 def reliability(result: Analysis) -> str:
     table = tables.reliability(result)
     for key in ("reliability", "daf"):
-        if len(known := table[key].dropna()) > 1:
+        known, among = _judged(result, table[key])
+        if len(known) > 1:
             return (
-                f"Between {known.min():.0%} ({known.idxmin()}) and {known.max():.0%} "
-                f"({known.idxmax()}) of the variation in a rater's scores reflects real "
-                "differences in the work; the rest is noise."
+                f"Between {_ends(known, '.0%')} of the variation in a rater's scores reflects "
+                f"real differences in the work{among}. The rest is noise."
             )
-    return f"No rater's own reliability can be estimated. {reason(result, 'reliability')}"
+    verdict = f"No rater's own reliability can be estimated. {reason(result, 'reliability')}"
+    known, among = _judged(result, table["mic"])
+    if len(known) < 3:
+        return verdict
+    return f"{verdict} Correlations with colleagues lie between {_ends(known, '.2f')}{among}."
 
 
 def clusters(result: Analysis) -> str:
     if result.structure is None:
-        return f"Clusters cannot be looked for. {reason(result, 'cluster')}"
+        why = reason(result, "cluster")
+        return f"These ratings cannot show whether anyone judges something else. {why}"
     sizes = result.raters["cluster"].value_counts().sort_index()
     if len(sizes) < 2:
         return (
@@ -187,12 +192,32 @@ def severity(result: Analysis, group: int | None) -> str:
     """The spread of fair averages, within one linked group."""
     if result.rasch is None:
         return f"The Rasch model does not apply to these ratings. {reason(result, 'severity')}"
-    fair = tables.measurement(result, "rater", group)["fair_average"].dropna()
+    fair, among = _judged(result, tables.measurement(result, "rater", group)["fair_average"])
     if len(fair) < 2:
         return f"These raters' severity cannot be compared. {reason(result, 'severity')}"
     if fair.max() - fair.min() < 0.005:
         return f"On the same average work, every rater would give {fair.min():.2f} points."
     return (
-        f"On the same average work, the harshest rater ({fair.idxmin()}) would give "
-        f"{fair.min():.2f} points and the most generous ({fair.idxmax()}) {fair.max():.2f}."
+        f"The same average work would get between {_ends(fair, '.2f')} points, depending on who "
+        f"scored it{among}."
     )
+
+
+def _ends(values: pd.Series, style: str) -> str:
+    """The lowest and the highest, each with its rater."""
+    ends = []
+    for name in (values.idxmin(), values.idxmax()):
+        who = f"rater {name}" if str(name).isdigit() else name
+        ends.append(f"{values[name]:{style}} ({who})")
+    return " and ".join(ends)
+
+
+def _judged(result: Analysis, values: pd.Series) -> tuple[pd.Series, str]:
+    """The values of raters who may fairly be named best or worst, and words that say so."""
+    known = values.dropna()
+    judged = known[result.raters["status"][known.index] != "too few to tell"]
+    if len(judged) == len(known):
+        return known, ""
+    if len(judged) < 2:
+        return known, ", though on too little evidence to rely on"
+    return judged, ", among raters with enough evidence"

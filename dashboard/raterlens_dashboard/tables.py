@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from raterlens.analysis import Analysis
+from raterlens.arrays import Bools
 from raterlens.ratings import Ratings
 from raterlens_dashboard.glossary import BLANK, STATUSES, flag_name, term
 
@@ -29,13 +31,13 @@ DEPENDENCE_FIGURES = (
     *("response_reliability", "response_reliability_deflated"),
 )
 ESTIMATES = ("reliability", "mic", "daf", "rit")
-_SHARES_OF_VARIANCE = ("daf", "rit", "daf_in_cluster", "daf_from_mic")
+_SHARES_OF_VARIANCE = ("daf", "rit", "daf_in_cluster", "daf_from_mic", "daf_mean")
 _AGAINST_EXPECTED = ("exact", "exact_expected", "rasch_kappa")
 
 
 def ranked(result: Analysis) -> pd.DataFrame:
     """Every figure of every rater, best first."""
-    return result.raters.sort_values("rank", kind="stable").rename_axis("rater")
+    return result.raters.sort_values("rank", kind="stable")
 
 
 def leaderboard(result: Analysis) -> pd.DataFrame:
@@ -63,20 +65,25 @@ def machine_flags(result: Analysis) -> pd.DataFrame:
 
 
 def machine_raters(result: Analysis) -> pd.DataFrame:
-    table = result.raters[["shared", "opportunities", *_AGAINST_EXPECTED]].rename_axis("rater")
-    return _flagged_first(table, table.index.isin(flagged_names(machine_flags(result))))
+    table = result.raters[["shared", "opportunities", *_AGAINST_EXPECTED]]
+    alone, paired = _machine_suspects(result)
+    in_pair = table.index.isin(flagged_names(paired))
+    return _flagged_first(table, table.index.isin(alone), in_pair, "In a flagged pair")
 
 
 def machine_pairs(result: Analysis) -> pd.DataFrame:
     """Flagged pairs and those that share enough to be read; every pair if none does."""
+    alone, paired = _machine_suspects(result)
     pairs = result.pairs.set_index(["rater", "partner"])
-    named = pd.MultiIndex.from_frame(machine_flags(result)[["rater", "partner"]].dropna())
+    named = pd.MultiIndex.from_frame(paired[["rater", "partner"]])
     flagged = pairs.index.isin(named) | pairs.index.isin(named.swaplevel())
+    with_suspect = result.pairs[["rater", "partner"]].isin(alone).any(axis=1).to_numpy()
     shown = flagged | (pairs["responses"] >= result.settings.min_overlap).to_numpy()
-    if shown.any():
-        pairs, flagged = pairs[shown], flagged[shown]
+    shown |= not shown.any()
     columns = ["responses", "n", *_AGAINST_EXPECTED, "adjacent", "discrepant", "kappa", "qwk"]
-    return _flagged_first(pairs[columns], flagged)
+    return _flagged_first(
+        pairs.loc[shown, columns], flagged[shown], with_suspect[shown], "With a flagged rater"
+    )
 
 
 def reliability(result: Analysis) -> pd.DataFrame:
@@ -87,13 +94,18 @@ def reliability(result: Analysis) -> pd.DataFrame:
 
 
 def triads(result: Analysis) -> pd.DataFrame:
-    table = result.triads.rename_axis("rater")
-    return _in_range(table[table["triads"] > 0], ("daf_mean",))
+    return _in_range(result.triads[result.triads["triads"] > 0])
 
 
 def cluster_members(result: Analysis) -> pd.DataFrame:
     table = result.raters[["cluster", "daf_in_cluster", "daf", "mic", "shared"]]
-    return _in_range(table.sort_values("cluster", kind="stable").rename_axis("rater"))
+    return _in_range(table.sort_values("cluster", kind="stable"))
+
+
+def pair_correlations(result: Analysis) -> pd.DataFrame:
+    """The pairs that share enough for their correlation to count, least alike first."""
+    pairs = result.pairs.set_index(["rater", "partner"])[["responses", "correlation"]].dropna()
+    return pairs[pairs["responses"] >= result.settings.min_overlap].sort_values("correlation")
 
 
 def measured_groups(result: Analysis) -> list[int]:
@@ -106,7 +118,7 @@ def measured_groups(result: Analysis) -> list[int]:
 def measurement(result: Analysis, facet: str, group: int | None) -> pd.DataFrame:
     """One facet's measurement report. Raters are those of one linked group, if it is given."""
     assert result.rasch is not None
-    table = result.rasch.facets[facet].rename_axis(facet)
+    table = result.rasch.facets[facet]
     if facet == "rater" and group is not None:
         table = table[table["group"] == group]
     if table["extreme"].any():
@@ -118,7 +130,7 @@ def measurement(result: Analysis, facet: str, group: int | None) -> pd.DataFrame
 def separation(result: Analysis) -> pd.DataFrame:
     assert result.rasch is not None
     table = result.rasch.separation.rename(columns={"reliability": "separation_reliability"})
-    return table.rename(index=str.capitalize).rename_axis("facet")
+    return table.rename(index=str.capitalize)
 
 
 def figures(result: Analysis, keys: Iterable[str]) -> pd.DataFrame:
@@ -148,17 +160,29 @@ def is_out_of_range(values: pd.Series) -> pd.Series:
     return (values > 1 + 1e-9) | (values < 0)
 
 
-def _in_range(table: pd.DataFrame, also: tuple[str, ...] = ()) -> pd.DataFrame:
+def unexplained_blanks(table: pd.DataFrame) -> list[str]:
+    """The figures with a blank that the row's own remark does not account for."""
+    remark = table.get("remark", pd.Series("", table.index, dtype="str"))
+    return [
+        key
+        for key in table.columns[table.isna().any()]
+        if term(key).style != "text"
+        and not remark[table[key].isna()].str.contains(_out_of_range(key), regex=False).all()
+    ]
+
+
+def _out_of_range(key: str) -> str:
+    return f"{term(key).label} out of range"
+
+
+def _in_range(table: pd.DataFrame) -> pd.DataFrame:
     """Moves impossible reliabilities to a remark, where no sorting can put them on top."""
-    table, remark = table.copy(), pd.Series("", index=table.index, dtype="str")
-    for key in table.columns.intersection([*_SHARES_OF_VARIANCE, *also]):
+    table, remark = table.copy(), pd.Series("", table.index, dtype="str")
+    for key in table.columns.intersection(list(_SHARES_OF_VARIANCE)):
         if (out := is_out_of_range(table[key])).any():
-            entry = term(key)
-            remark[out] += (
-                f"{entry.label} out of range (" + table[key][out].map(entry.write) + "). "
-            )
+            remark[out] += table[key][out].map(f"{_out_of_range(key)} ({{:.3f}}). ".format)
             table[key] = table[key].mask(out)
-    return table.assign(remark=remark.str.strip()) if (remark != "").any() else table
+    return table.assign(remark=remark.str.strip())
 
 
 def _involved(flags: pd.DataFrame) -> pd.DataFrame:
@@ -172,13 +196,20 @@ def _concerns(flags: pd.DataFrame) -> pd.Series:
     return involved["kind"].map(flag_name).groupby(involved["rater"]).agg(", ".join).astype("str")
 
 
-def _flagged_first(table: pd.DataFrame, flagged: Iterable[bool]) -> pd.DataFrame:
-    table = table.assign(status=list(flagged))
-    table = table.sort_values(["status", "rasch_kappa"], ascending=False, kind="stable")
-    status = table.pop("status").map({True: STATUSES["flagged"], False: ""})
-    if (status != "").any():
-        table.insert(0, "status", status)
-    return table
+def _machine_suspects(result: Analysis) -> tuple[list[str], pd.DataFrame]:
+    """The raters who are flagged on their own, and the flags on pairs."""
+    flags = machine_flags(result)
+    return list(flags["rater"][flags["partner"].isna()]), flags.dropna(subset="partner")
+
+
+def _flagged_first(table: pd.DataFrame, flagged: Bools, near: Bools, remark: str) -> pd.DataFrame:
+    """`near` marks rows that a flag touches without being about them."""
+    marks = {
+        "status": np.where(flagged, STATUSES["flagged"], ""),
+        "remark": np.where(near & ~flagged, remark, ""),
+    }
+    table = table.assign(**marks)[["status", *table.columns, "remark"]]
+    return table.sort_values(["status", "rasch_kappa"], ascending=False, kind="stable")
 
 
 def _span(low: pd.Series, high: pd.Series, key: str) -> pd.Series:

@@ -154,6 +154,19 @@ def test_the_leaderboard_is_searched_and_downloaded(page):
     assert list(saved["rank"]) == [1, 2, 3, 4]
 
 
+def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
+    upload(page, crossed(tuple("012345")), "numbered.csv")
+    go(page, "clusters")
+    tree, _, heatmap = page.locator(".js-plotly-plot").all()
+
+    def left_to_right(chart):
+        expect(chart.locator(".xtick")).to_have_count(6)
+        ticks = sorted(chart.locator(".xtick").all(), key=lambda tick: tick.bounding_box()["x"])
+        return [tick.text_content() for tick in ticks]
+
+    assert left_to_right(heatmap) == left_to_right(tree) != list("012345")
+
+
 def test_awkward_names_appear_as_typed_and_fetch_nothing(page, requested):
     upload(page, THIN["awkward names"](), "**x** www.example.test :smile:.csv")
     main = page.get_by_test_id("stMain")

@@ -14,16 +14,18 @@ with st.spinner("Looking for clusters"):
     verdict = study.of(sentences.clusters)
 elements.lead(verdict)
 if (structure := result.structure) is None:
+    if len(pairs := study.of(tables.pair_correlations)):
+        st.header("How alike each pair scores", anchor=False)
+        elements.table(pairs, "The correlation of each pair, least alike first")
     st.stop()
 
 tree, scree = st.columns([2, 1])
 with tree, st.card("Who judges alike", caption="The lower two branches join, the more alike"):
     elements.chart(study.of(clusters.dendrogram), "The raters joined by likeness")
     elements.note("A tree always has branches. Only the marked clusters are real.")
-with scree, st.card("How many things are judged", caption="Near the dashes means just one"):
-    elements.chart(figure := study.of(clusters.scree), "Eigenvalues against chance")
-    if figure is None:
-        elements.note("Too few pairs share enough responses to draw this.")
+with scree, st.card("How many things are judged", caption="The scree of the correlations"):
+    elements.chart(study.of(clusters.scree), "Eigenvalues against chance")
+    elements.note("A later point well above the dashes suggests a second standard.")
 
 with st.card("Every pair", caption="Deeper blue is more alike", height="content"):
     corrected = st.toggle("Remove chance error (dis-attenuate)", value=True, key="disattenuated")
@@ -41,4 +43,4 @@ with st.expander("The evidence"):
     figures["between"] = structure.between
     elements.metrics({key: value for key, value in figures.items() if pd.notna(value)})
     matrix = structure.disattenuated if corrected else structure.correlations
-    elements.download(matrix.rename_axis("rater"), "correlations.csv", "Download the matrix")
+    elements.download(matrix, "correlations.csv", "Download the matrix")

@@ -11,7 +11,10 @@ result = study.result
 
 elements.lead(study.of(sentences.leaderboard))
 elements.caution(unlinked := sentences.unlinked(result))
-elements.chart(study.of(raters.ranking), "Each rater's typical error, best first")
+if (ranking := study.of(raters.ranking)) is None:
+    elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")
+else:
+    elements.chart(ranking, "Each rater's typical error, best first")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     query = elements.search("find_rater")

@@ -19,29 +19,30 @@ elements.pool_metrics(
 )
 elements.caution(sentences.unlinked(result))
 
-attention, pool = st.columns([3, 2], gap="medium")
-with attention:
-    st.header("Who needs attention", anchor=False)
-    if len(result.flags):
+if len(result.flags):
+    attention, pool = st.columns([3, 2], gap="medium")
+    with attention:
+        st.header("Who needs attention", anchor=False)
         elements.flags(result.flags)
         elements.note(sentences.FLAG_CAUTION)
         elements.download(result.flags, "flags.csv", "Download the flags")
-    elif (result.raters["status"] == "fine").any():
+    pool.header("The pool", anchor=False)
+else:
+    if (result.raters["status"] == "fine").any():
         st.success("Nobody is flagged.", icon=":material/check_circle:")
+    pool = st.container()
+
+cards = pool.grid(2, min_column_width=320)
+with cards.card("Two scores of the same work"):
+    if has_agreement:
+        st.html(study.of(glance.agreement_bar))
     else:
-        st.info("Nobody can be judged until raters share more responses.", icon=":material/info:")
-with pool:
-    st.header("The pool", anchor=False)
-    with st.card("Two scores of the same work", height="content"):
-        if has_agreement:
-            st.html(study.of(glance.agreement_bar))
-        else:
-            elements.note(sentences.reason(result, "exact"))
-    with st.card("Raters", height="content"):
-        st.html(study.of(glance.roster))
-        st.page_link(
-            "app_pages/leaderboard.py", label="See the leaderboard", icon=":material/arrow_forward:"
-        )
+        elements.note(sentences.reason(result, "exact"))
+with cards.card("Raters"):
+    st.html(study.of(glance.roster))
+    st.page_link(
+        "app_pages/leaderboard.py", label="See the leaderboard", icon=":material/arrow_forward:"
+    )
 
 with st.expander("Agreement statistics for the record"):
     elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")

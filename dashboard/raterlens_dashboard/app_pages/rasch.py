@@ -19,6 +19,9 @@ if result.rasch is not None and len(groups := study.of(tables.measured_groups)) 
 with headline:
     elements.lead(study.of(sentences.severity, group))
 if (rasch := result.rasch) is None:
+    if (figure := study.of(raters.levels)) is not None:
+        st.header("Who scores low or high on the same responses", anchor=False)
+        elements.chart(figure, "Each rater's points above or below colleagues")
     st.stop()
 if not rasch.converged:
     elements.caution("The fit did not converge, so treat these measures as rough.")
@@ -56,6 +59,11 @@ with report:
         )
     st.header("Separation", anchor=False)
     elements.table(study.of(tables.separation), "How distinct the measures of each facet are")
+    if study.of(tables.separation).isna().any(axis=None):
+        elements.note(
+            "Separation needs two linked measures that differ. Only joint estimation gives a "
+            "chi-square for responses."
+        )
 with ruler:
     elements.chart(study.of(charts.variable_map, group), "Every facet on one ruler of logits")
 with curves:

@@ -11,12 +11,18 @@ study = session.study()
 result = study.result
 
 elements.lead(study.of(sentences.reliability))
-elements.chart(study.of(raters.estimates), "The estimates of each rater's reliability")
+if (figure := study.of(raters.estimates)) is None:
+    st.stop()
+elements.chart(figure, "The estimates of each rater's reliability")
 
 st.header("Why the estimates differ", anchor=False)
 cards = st.grid(len(tables.ESTIMATES))
 for key in tables.ESTIMATES:
-    cards.card(term(key).label).text(sentences.WHY_ESTIMATES_DIFFER[key])
+    with cards.card(term(key).label):
+        if result.raters[key].notna().any():
+            st.text(sentences.WHY_ESTIMATES_DIFFER[key])
+        else:
+            elements.note(f"Not available here. {sentences.reason(result, key)}")
 elements.note(
     "None of them sees severity: a rater who is always two points high is perfectly reliable. "
     "The leaderboard counts both."

@@ -47,6 +47,8 @@ def name_axis(names: Iterable[str], crowded_title: str = "") -> dict[str, Any]:
         "tickvals": [] if crowded else list(range(len(labels))),
         "ticktext": [] if crowded else labels,
         "tickmode": "array",
+        "ticklabeloverflow": "allow",
+        "autotickangles": [0, -45, -90],
         "range": [-margin, len(labels) - 1 + margin],
         "title": {"text": crowded_title if crowded else ""},
         "showgrid": False,

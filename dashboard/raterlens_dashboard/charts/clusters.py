@@ -7,27 +7,29 @@ from raterlens.analysis import Analysis
 from raterlens_dashboard.charts.canvas import canvas, dot_size, literal, name_axis
 from raterlens_dashboard.charts.palette import BLUE, GREY, SERIES
 
-_MOST_COMPONENTS = 12
+_DASHED = {"color": GREY, "dash": "dash"}
 _MOST_WRITTEN_CELLS = 14
 _SHAPES = ("circle", "square", "diamond", "cross", "star")
 
 
 def scree(result: Analysis) -> go.Figure | None:
-    if result.structure is None or result.structure.scree.empty:
+    if result.structure is None:
         return None
-    table = result.structure.scree.head(_MOST_COMPONENTS)
+    table = result.structure.scree
     figure = canvas(
         320,
         xaxis={"title": "Component", "dtick": 1},
-        yaxis={"title": "Eigenvalue", "rangemode": "tozero"},
+        # On a linear axis the first component flattens the ones that are in question.
+        yaxis={
+            "title": "Eigenvalue (log scale)",
+            "type": "log",
+            "dtick": "D2",
+            "minorloglabels": "complete",
+        },
     )
     lines = {
         "eigenvalue": {"name": "Observed", "mode": "lines+markers", "line": {"color": BLUE}},
-        "chance": {
-            "name": "One standard",
-            "mode": "lines",
-            "line": {"color": GREY, "dash": "dash"},
-        },
+        "chance": {"name": "One standard", "mode": "lines", "line": _DASHED},
     }
     for key, style in lines.items():
         figure.add_scatter(x=table["component"], y=table[key], hovertemplate="%{y:.2f}", **style)
@@ -42,7 +44,7 @@ def dendrogram(result: Analysis) -> go.Figure | None:
         320,
         xaxis=name_axis(order, "Raters (point at one for the name)"),
         # A fixed least height keeps trivial differences from filling the picture.
-        yaxis={"title": "Distance", "autorangeoptions": {"include": [0, 0.3]}},
+        yaxis={"title": "Distance", "autorangeoptions": {"include": [0, 0.15]}},
     )
     x, y = _branches(structure.linkage, order.get_indexer(structure.linkage_labels).tolist())
     figure.add_scatter(
@@ -53,7 +55,7 @@ def dendrogram(result: Analysis) -> go.Figure | None:
         hoverinfo="skip",
         showlegend=False,
     )
-    clusters = result.raters["cluster"].reindex(order).fillna(0).to_numpy(dtype=int)
+    clusters = result.raters["cluster"].reindex(order).to_numpy(dtype=int)
     for cluster in np.unique(clusters):
         members = np.flatnonzero(clusters == cluster)
         figure.add_scatter(
@@ -65,7 +67,7 @@ def dendrogram(result: Analysis) -> go.Figure | None:
                 "symbol": _SHAPES[(cluster - 1) % len(_SHAPES)],
                 "size": dot_size(len(order)) - 2,
             },
-            name=f"Cluster {cluster}" if cluster else "In no cluster",
+            name=f"Cluster {cluster}" if clusters.max() > 1 else "All in one cluster",
             hovertext=literal(order[members]),
             hovertemplate="%{hovertext}",
         )
@@ -83,7 +85,9 @@ def heatmap(result: Analysis, disattenuated: bool) -> go.Figure | None:
         return None
     # Names on a category axis give hover text without a string for every cell.
     names = literal(matrix.index, longest=1000)
-    axis = name_axis(matrix.index) | {"type": "category"}
+    axis = name_axis(matrix.index)
+    # There a tick at 3 would go to the rater named "3", so ticks are placed by name.
+    axis |= {"type": "category", "tickvals": names[: len(axis["tickvals"])]}
     figure = canvas(min(680, 220 + 22 * len(matrix)), xaxis=axis, yaxis=axis)
     return figure.update_yaxes(range=axis["range"][::-1]).add_heatmap(
         x=names,

@@ -6,10 +6,11 @@ import plotly.graph_objects as go
 from raterlens.analysis import Analysis
 from raterlens_dashboard import tables
 from raterlens_dashboard.charts.canvas import canvas, literal, status_style
-from raterlens_dashboard.charts.palette import GREY
+from raterlens_dashboard.charts.palette import GREY, ORANGE
 
 MOST_PAIRS = 2000
 _MOST_NAMED = 6
+_NEAR_A_FLAG = {"color": ORANGE, "symbol": "diamond-open", "size": 8}
 
 
 def by_rater(result: Analysis) -> go.Figure | None:
@@ -21,12 +22,8 @@ def by_pair(result: Analysis) -> go.Figure | None:
     """Flagged pairs, and of the rest those that share the most."""
     table = tables.machine_pairs(result).reset_index()
     busiest = table["responses"].rank(method="first", ascending=False) <= MOST_PAIRS
-    table = table[busiest | _is_flagged(table)]
+    table = table[busiest | (table["status"] != "")]
     return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
-
-
-def _is_flagged(table: pd.DataFrame) -> pd.Series:
-    return table["status"] != "" if "status" in table else pd.Series(False, index=table.index)
 
 
 def _against_expected(table: pd.DataFrame) -> go.Figure | None:
@@ -38,18 +35,23 @@ def _against_expected(table: pd.DataFrame) -> go.Figure | None:
         xaxis={"title": "Expected of independent raters", "tickformat": ".0%"},
         yaxis={"title": "Same score, observed", "tickformat": ".0%"},
     )
-    flagged = _is_flagged(table)
-    _add_points(figure, table[~flagged], "fine", name="Not flagged", opacity=0.65)
+    flagged, near = table["status"] != "", table["remark"] != ""
+    _add_points(figure, table[~flagged & ~near], "fine", name="Not flagged", opacity=0.65)
+    for remark, rows in table[near].groupby("remark"):
+        _add_points(figure, rows, "flagged", name=remark, marker=_NEAR_A_FLAG)
     named = flagged.sum() <= _MOST_NAMED
     _add_points(figure, table[flagged], "flagged", mode="markers+text" if named else "markers")
     ends = [table["exact_expected"].min() - 0.03, table["exact_expected"].max() + 0.03]
-    return figure.add_scatter(
+    figure.add_scatter(
         x=ends,
         y=ends,
         mode="lines",
         line={"color": GREY, "dash": "dash", "width": 1.5},
-        name="As expected",
+        showlegend=False,
         hoverinfo="skip",
+    )
+    return figure.add_annotation(
+        x=ends[1], y=ends[1], text="As expected", showarrow=False, xanchor="right", yshift=12
     )
 
 

@@ -9,7 +9,8 @@ from raterlens_dashboard import tables
 from raterlens_dashboard.charts.canvas import canvas, literal
 from raterlens_dashboard.charts.palette import BLUE, SERIES, SKY
 
-_ROWS = 36
+_ROWS = 40
+_LONGEST_LABEL = 24
 _TITLES = {
     "response": "Responses: better ↑",
     "rater": "Raters: harsher ↑",
@@ -29,6 +30,11 @@ def variable_map(result: Analysis, group: int | None) -> go.Figure | None:
     }
     if not measures:
         return None
+    # A few outlying responses would squeeze the rest, so they join the end rows.
+    if "response" in measures:
+        measures["response"] = measures["response"].clip(
+            *measures["response"].quantile([0.005, 0.995])
+        )
     edges = np.histogram_bin_edges(pd.concat(measures), bins=_ROWS)
     figure = canvas(620, yaxis={"title": "Logits"}, showlegend=False, bargap=0.1)
     for column, (facet, values) in enumerate(measures.items()):
@@ -41,7 +47,7 @@ def variable_map(result: Analysis, group: int | None) -> go.Figure | None:
             "showgrid": False,
             "zeroline": False,
             "automargin": True,
-            "range": None if facet == "response" else [-0.25, 1],
+            "range": None if facet == "response" else [-0.12, 1],
         }
         figure.update_layout({f"xaxis{column + 1}": axis})
         traces = [_histogram(values, edges)] if facet == "response" else _swarm(values, edges)
@@ -87,19 +93,20 @@ def _histogram(measures: pd.Series, edges: np.ndarray) -> go.Bar:
 def _swarm(measures: pd.Series, edges: np.ndarray) -> list[go.Scatter]:
     """A dot for each, side by side where they are close, and the names beside each row."""
     row = np.digitize(measures, edges[1:-1])
-    rows = measures.groupby(row)
+    rows, middles = measures.groupby(row), (edges[:-1] + edges[1:]) / 2
     gap = min(0.04, 0.4 / rows.size().max())
     dots = go.Scatter(
         x=rows.cumcount() * gap,
-        y=measures,
+        y=middles[row],
+        customdata=measures,
         mode="markers",
         marker={"color": BLUE, "size": 8 if gap > 0.02 else 4},
         hovertext=literal(measures.index),
-        hovertemplate="%{hovertext}: %{y:+.2f}<extra></extra>",
+        hovertemplate="%{hovertext}: %{customdata:+.2f}<extra></extra>",
     )
     names = go.Scatter(
         x=rows.size() * gap,
-        y=((edges[:-1] + edges[1:]) / 2)[np.unique(row)],
+        y=middles[np.unique(row)],
         mode="text",
         text=[_row_label(members.index) for _, members in rows],
         textposition="middle right",
@@ -110,5 +117,7 @@ def _swarm(measures: pd.Series, edges: np.ndarray) -> list[go.Scatter]:
 
 
 def _row_label(names: pd.Index) -> str:
-    rest = f" +{len(names) - 2}" if len(names) > 2 else ""
-    return ", ".join(literal(names[:2], longest=14)) + rest
+    label = ", ".join(names)
+    if len(names) > 1 and len(label) > _LONGEST_LABEL:
+        label = f"{names[0]} and {len(names) - 1} more"
+    return literal([label], _LONGEST_LABEL)[0]

@@ -31,18 +31,15 @@ def ranking(result: Analysis) -> go.Figure | None:
     table = tables.ranked(result).dropna(subset="typical_error")
     if table.empty:
         return None
-    figure = canvas(
-        300,
-        xaxis=name_axis(table.index, "Raters, best first (point at one for the name)"),
-        yaxis={"title": "Typical error, in points", "rangemode": "tozero"},
-    )
-    if len(table) <= MOST_LABELS:
-        _add_stems(figure, table["typical_error"] * 0, table["typical_error"])
-    # The flagged are drawn last, so that a crowd cannot hide them.
-    for status in reversed(STATUSES):
-        errors = table["typical_error"].where(table["status"] == status)
-        _add_dots(figure, errors, **status_style(status, len(table)))
-    return figure
+    return _lollipops(table, "typical_error", "best", "Typical error, in points")
+
+
+def levels(result: Analysis) -> go.Figure | None:
+    """Points above or below colleagues. Unlinked groups cannot share one axis."""
+    table = result.raters.dropna(subset="level").sort_values("level", kind="stable")
+    if table["group"].nunique() != 1:
+        return None
+    return _lollipops(table, "level", "harshest", "Points above colleagues")
 
 
 def estimates(result: Analysis) -> go.Figure | None:
@@ -53,7 +50,7 @@ def estimates(result: Analysis) -> go.Figure | None:
         return None
     figure = canvas(
         400,
-        xaxis=name_axis(table.index, "Raters, most reliable first (point at one for the name)"),
+        xaxis=_raters_axis(table, "most reliable"),
         yaxis={"title": "Reliability"},
     )
     _add_stems(figure, table["reliability_low"], table["reliability_high"], "95% interval")
@@ -73,7 +70,7 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
     if table.empty:
         return None
     figure = canvas(
-        xaxis=name_axis(table.index, "Raters, harshest first (point at one for the name)"),
+        xaxis=_raters_axis(table, "harshest"),
         yaxis={"title": "Score points"},
     )
     _add_stems(figure, table["observed_average"], table["fair_average"])
@@ -85,6 +82,23 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
         style = marker | {"size": dot_size(len(table))}
         _add_dots(figure, table[key], name=term(key).label, marker=style)
     return figure
+
+
+def _lollipops(table: pd.DataFrame, key: str, first: str, title: str) -> go.Figure:
+    figure = canvas(
+        320, xaxis=_raters_axis(table, first), yaxis={"title": title, "rangemode": "tozero"}
+    )
+    if len(table) <= MOST_LABELS:
+        _add_stems(figure, table[key] * 0, table[key])
+    # The flagged are drawn last, so that a crowd cannot hide them.
+    for status in reversed(STATUSES):
+        values = table[key].where(table["status"] == status)
+        _add_dots(figure, values, **status_style(status, len(table)))
+    return figure
+
+
+def _raters_axis(table: pd.DataFrame, first: str) -> dict[str, object]:
+    return name_axis(table.index, f"Raters, {first} first (point at one for the name)")
 
 
 def _add_dots(figure: go.Figure, values: pd.Series, **style: object) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import sentences
+from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import BLANK, STATUSES, Style, flag_name, term
 
@@ -19,7 +19,6 @@ _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
     "decimal": {"format": "%.2f"},
     "signed": {"format": "%+.2f"},
     "tenths": {"format": "%,.1f"},
-    "p": {"format": "%.3f"},
     "score": {"format": "localized"},
 }
 _MOST_ROWS = 14
@@ -86,14 +85,13 @@ def chart(figure: Any, shows: str) -> None:
 def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> None:
     """A sortable table in the glossary's words. With `result`, it says why cells are blank."""
     names = [str(name) for name in frame.index.names if name]
-    shown = frame.dropna(axis="columns", how="all").reset_index(drop=not names)
+    shown = _tidied(frame).reset_index(drop=not names)
     if len(shown):
         scrolls = len(shown.columns) > _MOST_UNPINNED
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
         grid(shown, shows, config)
     if result is not None:
-        blank = frame.columns[frame.isna().any()]
-        explain(result, [key for key in blank if term(key).style != "text"])
+        explain(result, tables.unexplained_blanks(frame))
 
 
 def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
@@ -143,6 +141,17 @@ def flags(found: pd.DataFrame) -> None:
             st.text("\n\n".join(rest["message"]))
 
 
+def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without empty columns, and without the "-0.00" and "0.000" that the grid would print."""
+    frame = frame.loc[:, (frame.notna() & (frame != "")).any()]
+    for key, values in frame.items():
+        if (entry := term(str(key))).style == "p":
+            frame[key] = values.map(entry.write)
+        elif entry.style in ("signed", "decimal"):
+            frame[key] = values.mask(values.between(-0.005, 0), 0)
+    return frame
+
+
 def _column(key: str, pinned: bool) -> Any:
     entry = term(key)
     shared: dict[str, Any] = {"label": entry.label, "help": entry.meaning or None, "pinned": pinned}
@@ -150,7 +159,7 @@ def _column(key: str, pinned: bool) -> Any:
         return st.column_config.MultiselectColumn(
             **shared, options=list(STATUSES.values()), color=["orange", "blue", "gray"]
         )
-    if entry.style == "text":
+    if entry.style not in _NUMBER_FORMATS:
         return st.column_config.Column(**shared, width=170 if key == "concerns" else None)
     # Headings are always on the left, so in a wide column a number on the right looks misplaced.
     return st.column_config.NumberColumn(**shared, **_NUMBER_FORMATS[entry.style], alignment="left")
