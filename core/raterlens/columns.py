@@ -5,8 +5,17 @@ RATERS = (
     *("exact", "adjacent", "discrepant", "exact_expected", "rasch_kappa", "kappa", "qwk"),
     *("severity", "severity_se", "fair_average", "infit", "outfit"),
     *("mic", "daf", "rit", "cluster", "daf_in_cluster"),
-    *("reliability", "reliability_low", "reliability_high"),
-    *("typical_error", "rank", "rank_low", "rank_high", "validity_exact", "status"),
+    *("reliability", "reliability_low", "reliability_high", "error_of_measurement"),
+    *("retest", "retest_responses"),
+    *(
+        "typical_error",
+        "typical_error_se",
+        "rank",
+        "rank_low",
+        "rank_high",
+        "validity_exact",
+        "status",
+    ),
 )
 PAIRS = (
     *("rater", "partner", "responses", "n", "exact", "adjacent", "discrepant", "exact_expected"),

@@ -8,19 +8,23 @@ import pandas as pd
 
 from raterlens import columns
 from raterlens.agreement.findings import category_agreement, variance_agreement
-from raterlens.agreement.levels import fit_levels
 from raterlens.agreement.meetings import Meetings, independent_reads
 from raterlens.agreement.observed import Comparisons, rater_comparisons
+from raterlens.arrays import Bools, Floats
 from raterlens.description import describe
 from raterlens.errors import NotEstimableError
-from raterlens.findings import Findings
+from raterlens.findings import Findings, listed
+from raterlens.monitoring.adjudicators import unlabelled_adjudicators
 from raterlens.monitoring.evidence import flag_table, statuses
 from raterlens.monitoring.machines import machine_flags
+from raterlens.monitoring.verdicts import can_be_judged, scoring_flags
 from raterlens.rasch.findings import RASCH_FIGURES, fit_rasch, rasch_findings
 from raterlens.rasch.report import RaschReport
 from raterlens.ratings import MOST_CATEGORIES, Ratings
 from raterlens.reliability.classical import Classical
+from raterlens.reliability.precision import RANKING, RELIABILITY, Precision
 from raterlens.reliability.reads import Reads
+from raterlens.reliability.retest import FEWEST_REREAD, retest_reliability
 from raterlens.settings import Method, Settings
 
 _CATEGORY_FIGURES = ("exact", "adjacent", "discrepant", "kappa", "qwk", "alpha_nominal")
@@ -117,20 +121,70 @@ class Pipeline:
         return Classical(self.reads, self.meetings.pairs, self.settings.min_overlap)
 
     def _reliability(self) -> Findings:
+        found = Findings()
+        if self.ratings.reading.any():
+            found.raters["retest"], found.raters["retest_responses"] = self.retest
+            found.explain(("retest",), f"Test-retest needs {FEWEST_REREAD} responses read again.")
         if self.classical is None:
-            return Findings()
-        found, reads = self.classical.findings(), self.reads
-        levels = fit_levels(reads.papers, reads.rater, reads.raters, reads.value, reads.response)
-        found.raters["level"] = levels.level
+            return found
+        found.include(self.classical.findings())
+        found.raters["level"] = self.reads.levels.level * self.reads.rater_unit
+        if isinstance(self._precision, str):
+            return found.explain((*RELIABILITY, *RANKING), self._precision)
+        found.include(self._precision.findings(unranked=self.adjudicators))
         return found
+
+    @cached_property
+    def retest(self) -> tuple[Floats, Floats]:
+        return retest_reliability(self.ratings)
+
+    @cached_property
+    def adjudicators(self) -> Bools:
+        return unlabelled_adjudicators(self.reads)
+
+    @cached_property
+    def _precision(self) -> Precision | str:
+        if self.classical is None:
+            return self._why_nothing_is_compared()
+        try:
+            return Precision(self.reads, self.classical.schools)
+        except NotEstimableError as reason:
+            return str(reason)
+
+    @property
+    def precision(self) -> Precision | None:
+        return None if isinstance(self._precision, str) else self._precision
+
+    @cached_property
+    def judged(self) -> Bools:
+        """The raters whose scoring can fairly be set against others'."""
+        if self.classical is None:
+            return np.zeros(self.meetings.raters, dtype=bool)
+        return can_be_judged(self.reads) & ~self.adjudicators
 
     @cached_property
     def flags(self) -> pd.DataFrame:
         default = self._fit("pairwise")
-        return flag_table(
-            [] if isinstance(default, str) else machine_flags(default, self.comparisons)
-        )
+        flags = [] if isinstance(default, str) else machine_flags(default, self.comparisons)
+        if self.classical is not None and self.precision is not None:
+            structure = self.classical.structure
+            flags += scoring_flags(self.precision, structure, self.retest, self.judged)
+        return flag_table(flags)
 
     def _verdicts(self) -> Findings:
-        names = self.ratings.rater.labels
-        return Findings({"status": statuses(names, self.flags, self.meetings.shared_responses)})
+        names, shared = self.ratings.rater.labels, self.meetings.shared_responses
+        found = Findings({"status": statuses(names, self.flags, shared * self.judged)})
+        if self.classical is None:
+            return found
+        if self.adjudicators.any():
+            found.notes.append(
+                f"The papers read by {listed(names[self.adjudicators])} are mostly ones on which "
+                "two others disagreed, as an adjudicator's are. Low agreement is then to be "
+                "expected, so there is no rank or verdict. A read_type column would confirm it."
+            )
+        if (~can_be_judged(self.reads) & (shared > 0)).any():
+            found.notes.append(
+                "Where two raters share responses only with each other, the scores cannot say "
+                "which of them is off, so neither is flagged alone or called fine."
+            )
+        return found

@@ -44,6 +44,11 @@ class Scale:
         return 0 if np.isnan(self.step) else round((self.high - self.low) / self.step) + 1
 
     @property
+    def span(self) -> float:
+        """From lowest to highest; 1 for a scale of one point, so that it can be divided by."""
+        return (self.high - self.low) or 1
+
+    @property
     def has_categories(self) -> bool:
         return 0 < self.points <= MOST_CATEGORIES
 
@@ -114,8 +119,8 @@ class Ratings:
 
     def __repr__(self) -> str:
         return (
-            f"<Ratings: {len(self):,} ratings of {self.response.size:,} responses "
-            f"by {self.rater.size:,} raters>"
+            f"<Ratings: ratings={len(self):,}, responses={self.response.size:,}, "
+            f"raters={self.rater.size:,}>"
         )
 
     @cached_property
@@ -135,7 +140,7 @@ class Ratings:
     @cached_property
     def share_of_range(self) -> Floats:
         """Scores from 0 to 1, so that a long scale does not drown a short one when pooled."""
-        low, span = np.array([(s.low, (s.high - s.low) or 1) for s in self.scales]).T
+        low, span = np.array([(s.low, s.span) for s in self.scales]).T
         return (self.score - low[self.scale]) / span[self.scale]
 
     def take(self, rows: Bools | Ints) -> Self:

@@ -34,7 +34,8 @@ class System:
 
     @cached_property
     def _inverse(self) -> Floats:
-        return linalg.cho_solve(self._factor, np.eye(self.size), check_finite=False)
+        upper = np.triu(linalg.lapack.dpotri(self._factor[0])[0])
+        return upper + np.triu(upper, 1).T
 
     def solve(self, target: Floats) -> Floats:
         if self.is_small:
@@ -60,6 +61,26 @@ class System:
         for _ in range(_PROBES):
             total += self.iterate(scores.T @ rng.choice([-1.0, 1.0], scores.shape[0]), 1e-2) ** 2
         return total / _PROBES
+
+
+class Gram:
+    """X' W X for one sparse X and any diagonal W: weighted counts of who met whom."""
+
+    def __init__(self, rows: sparse.csr_array) -> None:
+        # A paper read by most of the pool is far quicker as a dense row.
+        sizes = np.diff(rows.indptr)
+        self._crowded = (sizes >= 8) & (sizes * 8 >= rows.shape[1])
+        self._dense = rows[self._crowded].toarray() if self._crowded.any() else None
+        self._rows = rows if self._dense is None else rows[~self._crowded]
+        self._columns = self._rows.T.tocsr()
+
+    def __call__(self, weights: Floats) -> sparse.csr_array:
+        columns = self._columns
+        data = columns.data * weights[~self._crowded][columns.indices]
+        thin = sparse.csr_array((data, columns.indices, columns.indptr), columns.shape) @ self._rows
+        if self._dense is None:
+            return thin
+        return thin + sparse.csr_array((self._dense.T * weights[self._crowded]) @ self._dense)
 
 
 Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]

@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from raterlens.agreement.meetings import group_sizes
-from raterlens.arrays import Floats, Ints, ratio, sum_by
+from raterlens.arrays import Bools, Floats, Ints, ratio, sum_by
 from raterlens.groups import Groups
-from raterlens.solving import System
+from raterlens.solving import Gram, System
 
-_RIDGE = 1e-8
-"""Differences fix levels only up to a constant; this settles it without moving them."""
+_WEAK_PRIOR = 0.02
+"""In papers' worth. It moves no level that has evidence, and stops a long chain from wandering."""
 
 
 @dataclass(frozen=True)
@@ -20,31 +20,45 @@ class Levels:
     level: Floats
     """Against the middle rater of the linked group; NaN for a rater who met nobody."""
     se: Floats
+    shrunk: Floats
+    """Drawn towards the pool as far as the evidence is thin: the one to correct scores by."""
+    group: Ints
 
 
 def level_equations(
-    groups: Groups, member: Ints, members: int, values: Floats
+    groups: Groups, member: Ints, members: int, values: Floats, ridge: float = 0
 ) -> tuple[System, Floats]:
     """Least squares for value = group + member, with the groups' own levels eliminated."""
-    root_share = 1 / np.sqrt(groups.sizes[groups.index])
-    shares = groups.incidence(member, members, root_share)
     counts = sum_by(member, None, members)
-    matrix = sparse.diags_array(counts + _RIDGE * (1 + counts.max())) - shares.T @ shares
+    # Differences fix levels only up to a constant; a trace of ridge settles it.
+    own = sparse.diags_array(counts + ridge + 1e-8 * (1 + counts.max()))
+    matrix = own - Gram(groups.incidence(member, members))(1 / groups.sizes)
     return System(matrix), sum_by(member, values - groups.mean(values)[groups.index], members)
 
 
 def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, response: Ints) -> Levels:
     """Levels from one value per paper and rater, with errors clustered by response."""
-    system, gaps = level_equations(papers, rater, raters, values)
-    level = system.solve(gaps)
+    system, gaps = level_equations(papers, rater, raters, values, _WEAK_PRIOR)
+    level, group = system.solve(gaps), papers.linked(rater, raters)
+    met = group_sizes(group) > 1
     adjusted = values - level[rater]
     residual = adjusted - papers.mean(adjusted)[papers.index]
+    df = len(values) - len(papers) - (raters - group.max() - 1)
+    scatter = residual @ residual / df if df > 0 else values.var()
     variance = system.sandwich(Groups.of(response).incidence(rater, raters, residual))
     # A few papers can agree by luck, so lean on the pool's scatter until there are more.
-    papers_read = sum_by(rater, None, raters)
-    scatter = ratio(residual @ residual, len(values) - len(papers) - np.count_nonzero(gaps))
-    variance = variance + 2 * scatter / (system.diagonal * (papers_read + 1))
-    group = papers.linked(rater, raters)
-    level -= pd.Series(level).groupby(group).transform("median").to_numpy()
-    met = group_sizes(group) > 1
-    return Levels(np.where(met, level, np.nan), np.where(met, np.sqrt(variance), np.nan))
+    variance = variance + 2 * scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))
+    ridge = _shrinkage(system, gaps, met, scatter)
+    shrunk = System(system.matrix + ridge * sparse.eye_array(raters)).solve(gaps)
+    level, shrunk = (
+        v - pd.Series(v).groupby(group).transform("median").to_numpy() for v in (level, shrunk)
+    )
+    return Levels(np.where(met, level, np.nan), np.where(met, variance**0.5, np.nan), shrunk, group)
+
+
+def _shrinkage(system: System, gaps: Floats, met: Bools, scatter: float) -> float:
+    """Error variance over the variance of true levels, the latter by the method of moments."""
+    reach = (system.matrix * system.matrix).sum(1) / system.diagonal
+    between = ratio((met * (gaps**2 / system.diagonal - scatter)).sum(), (met * reach).sum())
+    # Doubled, and never near 0, so that one harsh rater in an even pool is still corrected for.
+    return float(np.nan_to_num(ratio(scatter, np.fmax(2 * between, scatter / 20))))

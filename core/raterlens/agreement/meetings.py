@@ -128,7 +128,11 @@ class Meetings:
 
     @cached_property
     def _shared(self) -> "Meetings":
-        return Meetings(self.ratings.take(self.is_shared), self.match)
+        shared = Meetings(self.ratings.take(self.is_shared), self.match)
+        if self.match == "levels":
+            # A rater's levels count from the lowest score they gave, shared or not.
+            vars(shared)["point"] = self.point[self.is_shared]
+        return shared
 
     @cached_property
     def read(self) -> sparse.csr_array:
@@ -141,8 +145,14 @@ class Meetings:
 
     @cached_property
     def pairs(self) -> "Pairs":
-        reads = self.shared.read
-        met = sparse.triu(reads.T @ reads, 1, format="csr")
+        shared = self.shared
+        met = shared.read.T @ shared.read
+        if self.ratings.task.size > 1:
+            # Two raters who scored different tasks of one response have not met on it.
+            papers = Groups.of(shared.ratings.response.codes, shared.ratings.task.codes)
+            read = papers.summed(shared.rater, self.raters).sign()
+            met = met.minimum(read.T @ read)
+        met = sparse.triu(met, 1, format="csr")
         met.sort_indices()
         first = np.repeat(np.arange(self.raters), np.diff(met.indptr))
         return Pairs(first, met.indices.astype(np.intp), met.data, self.raters)

@@ -55,3 +55,9 @@ def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats) -> list[str]:
     return np.select(
         [flagged, shared >= ENOUGH_TO_CLEAR], ["flagged", "fine"], "too few to tell"
     ).tolist()
+
+
+def in_points(size: float) -> str:
+    """A size as a table leader would say it, without its sign."""
+    digits = 2 if abs(size) < 0.5 else 1 if abs(size) < 10 else 0
+    return f"{abs(size):.{digits}f} points"

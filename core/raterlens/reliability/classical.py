@@ -43,11 +43,19 @@ class Classical:
         r = np.where(found.overlap >= self.min_overlap, found.r, np.nan)
         return cohen.corrected(r, self.daf[found.pairs.first], self.daf[found.pairs.second])
 
+    @property
+    def schools(self) -> Floats | None:
+        """Each rater's cluster, where there is more than one."""
+        found = self._clusters()
+        return found.raters["cluster"] if found.summary.get("clusters", 1) > 1 else None
+
     @cached_property
     def triads(self) -> pd.DataFrame:
         table = cohen.triad_statistics(*self._matrices).set_axis(self.names)
         mic = pd.Series(self.mic, self.names).dropna()
-        return table.assign(daf_from_mic=cohen.daf_from_mic(mic) if len(mic) > 2 else np.nan)
+        table["daf_from_mic"] = cohen.daf_from_mic(mic) if len(mic) > 2 else np.nan
+        # The equations assume triads, and would make up a correlation for a pair that never met.
+        return table.assign(daf_from_mic=table["daf_from_mic"].where(table["triads"] > 0))
 
     def findings(self) -> Findings:
         mean_r = mean_correlation(self.reads, self.min_overlap)
@@ -70,6 +78,11 @@ class Classical:
             found.notes.append(
                 f"The DAF of {listed(self.names[beyond])} lies outside 0 to 1. A reliability "
                 "cannot: read it as too uncertain to use, not as the best or the worst."
+            )
+        if (opposed := (self.mic < 0) & (self.daf > 0)).any():
+            found.notes.append(
+                f"The scores of {listed(self.names[opposed])} run against their colleagues'. "
+                "DAF is blind to direction, so it does not show this: read the MIC."
             )
         found.include(self._clusters())
         return found

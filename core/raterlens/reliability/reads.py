@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from raterlens.agreement.levels import Levels, fit_levels
 from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, Ints, compact, mean_by, sum_by
 from raterlens.groups import Groups
+from raterlens.solving import Gram
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,51 @@ class Reads:
     def value(self) -> Floats:
         """The read's total, centred, in points of one score."""
         return self.mean(self.centred)
+
+    @cached_property
+    def unit(self) -> Floats:
+        """The length of each read's scale against the usual one, where tasks' scales differ."""
+        ratings = self.meetings.ratings
+        if len(ratings.scales) == 1:
+            return np.ones(len(self))
+        span = np.array([scale.span for scale in ratings.scales])[ratings.scale]
+        by_task = mean_by(ratings.task.codes, span, ratings.task.size)
+        return by_task[self.task] / span.mean()
+
+    @cached_property
+    def common(self) -> Floats:
+        """`value` on the usual scale, so that a rater on a long scale does not look noisy."""
+        return self.value / self.unit
+
+    @cached_property
+    def levels(self) -> Levels:
+        """On the usual scale; `rater_unit` turns them into each rater's own points."""
+        return fit_levels(self.papers, self.rater, self.raters, self.common, self.response)
+
+    @cached_property
+    def rater_unit(self) -> Floats:
+        return self.rater_mean(self.unit)
+
+    @cached_property
+    def score_sd(self) -> float:
+        """Of single scores within an item, on the usual scale."""
+        return float(np.sqrt(np.mean((self.centred / self.unit[self.of_rating]) ** 2)))
+
+    @cached_property
+    def profile(self) -> Floats:
+        """Each rating against the rest of its read: what the rater saw in this criterion."""
+        return (self.centred - self.value[self.of_rating]) / self.unit[self.of_rating]
+
+    @cached_property
+    def gram(self) -> Gram:
+        return Gram(self.papers.incidence(self.rater, self.raters))
+
+    def standard_error(self, influence: Floats) -> Floats:
+        """Of each rater's total of `influence`, with the response as the unit of evidence."""
+        if self.meetings.ratings.task.size == 1:
+            return np.sqrt(sum_by(self.rater, influence**2, self.raters))
+        totals = Groups.of(self.response).summed(self.rater, self.raters, influence)
+        return np.sqrt(sum_by(totals.indices, totals.data**2, self.raters))
 
     def mean(self, per_rating: Floats) -> Floats:
         return sum_by(self.of_rating, per_rating, len(self)) / self.scores

@@ -1,0 +1,97 @@
+"""Raters who are harsh or lenient on one criterion or task, and not on the others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from raterlens.agreement.meetings import Meetings, group_sizes
+from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_by
+from raterlens.monitoring.effects import LEVEL_TOLERATED, level_that_matters
+from raterlens.monitoring.evidence import FEWEST_RESPONSES, Flag, bar, in_points
+from raterlens.reliability.reads import Reads
+
+_WIDER = 1.25
+"""Sound raters differ more on a single criterion than on the whole, so both bounds are wider."""
+_WORTH_A_FIT = 3.0
+"""Standard errors in the quick screen that earn an element a fit of its own."""
+
+
+@dataclass(frozen=True)
+class ConfinedFlag:
+    flag: Flag
+    is_sound_elsewhere: bool
+
+
+def confined_flags(reads: Reads, facet: str, judged: Bools) -> Iterator[ConfinedFlag]:
+    elements = getattr(reads.meetings.ratings, facet)
+    if elements.size < 2:
+        return
+    suspects, tests = _screen(reads, elements.codes, elements.size)
+    for element in suspects.tolist():
+        here, elsewhere = (
+            Reads.of(Meetings(reads.meetings.ratings.take(rows)))
+            for rows in (elements.codes == element, elements.codes != element)
+        )
+        yield from _compare(here, elsewhere, facet, elements.labels[element], judged, tests)
+
+
+def _screen(reads: Reads, element: Ints, elements: int) -> tuple[Ints, int]:
+    """The elements on which some rater may stand out, and how many cases were looked at."""
+    meetings = reads.meetings
+    adjusted = reads.centred / reads.unit[reads.of_rating] - reads.levels.level[meetings.rater]
+    gap = adjusted - meetings.partner_total(adjusted) / meetings.partners
+    cases, case = compact(meetings.rater * elements + element)
+    count, mean = sum_by(case, None, 0), mean_by(case, gap, 0)
+    scatter = np.sqrt(mean_by(element, gap**2, elements))[cases % elements]
+    share_elsewhere = 1 - count / sum_by(meetings.rater, None, 0)[cases // elements]
+    looked_at = (count >= FEWEST_RESPONSES) & (share_elsewhere > 0)
+    stands_out = (np.abs(mean) * np.sqrt(count) > _WORTH_A_FIT * scatter) & (
+        np.abs(mean) > 0.3 * scatter * share_elsewhere
+    )
+    return np.unique(cases[looked_at & stands_out] % elements), int(looked_at.sum())
+
+
+def _compare(
+    here: Reads, elsewhere: Reads, facet: str, scope: str, judged: Bools, tests: int
+) -> Iterator[ConfinedFlag]:
+    level, se = here.levels.level, here.levels.se
+    rest, rest_se = (
+        v * _exchange(here, elsewhere) for v in (elsewhere.levels.level, elsewhere.levels.se)
+    )
+    matters, tolerated = _WIDER * level_that_matters(here), _WIDER * LEVEL_TOLERATED * here.score_sd
+    beyond_rest = (level - rest) * np.sign(level)
+    evidence = np.minimum(
+        ratio(np.abs(level) - tolerated, se), ratio(beyond_rest, np.hypot(se, rest_se))
+    )
+    shared = here.meetings.shared_responses
+    is_large = (np.abs(level) >= matters) & (beyond_rest >= matters / _WIDER)
+    is_judged = judged & (group_sizes(here.levels.group) > 2)
+    for rater in np.flatnonzero(is_judged & is_large & (evidence >= bar(tests, shared))):
+        name = here.meetings.ratings.rater.labels[rater]
+        size = float(level[rater] * here.rater_unit[rater])
+        message = (
+            f"{name} scores {in_points(size)} {'lower' if size < 0 else 'higher'} than colleagues "
+            f'on the {facet} "{scope}" ({shared[rater]:,.0f} shared responses), far more so than '
+            f"on the rest; go through that {facet}'s rubric and anchor papers together."
+        )
+        flag = Flag(
+            name,
+            f"{facet}_bias",
+            size,
+            "points",
+            float(evidence[rater]),
+            int(shared[rater]),
+            message,
+            scope=scope,
+        )
+        yield ConfinedFlag(flag, bool(rest[rater] * np.sign(size) < matters / 2))
+
+
+def _exchange(here: Reads, elsewhere: Reads) -> Floats:
+    """Points here for a point elsewhere, where the scales differ."""
+    spans = (
+        np.array([scale.span for scale in ratings.scales])[ratings.scale].mean()
+        for ratings in (here.meetings.ratings, elsewhere.meetings.ratings)
+    )
+    return ratio(*spans)

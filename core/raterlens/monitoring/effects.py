@@ -1,0 +1,124 @@
+"""Flags for raters who are severe, lenient, central or erratic, or who show halo.
+
+Each has two bounds. The evidence must put the rater beyond the first, the edge of what sound
+raters show; the estimate must reach the second, a size that matters.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from raterlens.arrays import Bools, Floats, ratio
+from raterlens.monitoring.evidence import Flag, bar, in_points
+from raterlens.monitoring.habits import Habits
+from raterlens.reliability.reads import Reads
+
+LEVEL_TOLERATED, LEVEL_MATTERS, LEVEL_MATTERS_IN_STEPS = 0.15, 0.33, 0.25
+"""In standard deviations of the scores; a level must also reach this share of a scale step."""
+_SPREAD_TOLERATED, _SPREAD_MATTERS = 0.87, 0.75
+_NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.25, 1.55, 0.12
+_VARIETY_TOLERATED, _VARIETY_MATTERS = 0.7, 0.5
+_STILL_FOLLOWS_QUALITY = 0.8
+"""A precise rater also spreads less, but follows real differences as far as anybody."""
+
+
+def level_that_matters(reads: Reads) -> float:
+    steps = np.nan_to_num(reads.meetings.ratings.step) / reads.unit[reads.of_rating]
+    return max(LEVEL_MATTERS * reads.score_sd, LEVEL_MATTERS_IN_STEPS * float(steps.mean()))
+
+
+def level_flags(reads: Reads, judged: Bools) -> Iterator[Flag]:
+    level, matters = reads.levels.level, level_that_matters(reads)
+    evidence = ratio(np.abs(level) - LEVEL_TOLERATED * reads.score_sd, reads.levels.se)
+    # The rater's own papers must show it, not only a chain of other people's.
+    direct = reads.rater_mean(reads.common - reads.others_mean(reads.common))
+    is_large = (np.abs(level) >= matters) & (direct * np.sign(level) >= matters / 2)
+    for rater, name, shared in _proven(reads, judged & is_large, evidence):
+        size = float(level[rater] * reads.rater_unit[rater])
+        yield Flag(
+            name,
+            "severe" if size < 0 else "lenient",
+            size,
+            "points",
+            float(evidence[rater]),
+            shared,
+            f"{name} scores {in_points(size)} {'lower' if size < 0 else 'higher'} than colleagues "
+            f"on the same responses ({shared:,} shared); go through the anchor papers together.",
+        )
+
+
+def central_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
+    spread, evidence = habits.spread.value, habits.spread.beyond(_SPREAD_TOLERATED)
+    is_large = (spread <= _SPREAD_MATTERS) & (habits.slope <= _STILL_FOLLOWS_QUALITY)
+    for rater, name, shared in _proven(habits.reads, judged & is_large, evidence):
+        yield Flag(
+            name,
+            "central",
+            float(spread[rater]),
+            "share of colleagues' spread",
+            float(evidence[rater]),
+            shared,
+            f"{name} keeps to a narrow band: their scores spread {spread[rater]:.0%} as widely as "
+            f"colleagues' on the same responses ({shared:,} shared); go through the strongest "
+            "and the weakest anchor papers together.",
+        )
+
+
+def erratic_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
+    reads, evidence = habits.reads, habits.noise.beyond(_NOISE_TOLERATED)
+    own, usual = np.sqrt(habits.error[0]), np.sqrt(habits.error[2])
+    is_large = (habits.noise.value >= _NOISE_MATTERS) & (
+        own - usual >= _NOISE_MATTERS_IN_SDS * reads.score_sd
+    )
+    for rater, name, shared in _proven(reads, judged & is_large, evidence):
+        size, norm = (float(v[rater] * reads.rater_unit[rater]) for v in (own, usual))
+        yield Flag(
+            name,
+            "erratic",
+            size,
+            "points",
+            float(evidence[rater]),
+            shared,
+            f"{name} strays from colleagues in both directions, typically by {in_points(size)} "
+            f"where others stray by {in_points(norm)} ({shared:,} shared responses); ask them to "
+            "talk through a few of the largest gaps, as they may be weighing something else.",
+        )
+
+
+def halo_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
+    reads = habits.reads
+    if reads.scores.max() < 2 or reads.meetings.ratings.criterion.size < 2:
+        return
+    variety, evidence = habits.variety.value, habits.variety.beyond(_VARIETY_TOLERATED)
+    is_large = (variety <= _VARIETY_MATTERS) & judged
+    if not is_large.any():
+        return
+    score = reads.meetings.ratings.share_of_range
+    is_flat = (reads.mean(score**2) - reads.mean(score) ** 2 < 1e-12) * 1.0
+    own, others = reads.rater_mean(is_flat), reads.rater_mean(reads.others_mean(is_flat))
+    is_large &= habits.insight <= _STILL_FOLLOWS_QUALITY
+    for rater, name, shared in _proven(reads, is_large, evidence):
+        sign = (
+            f"gives every criterion the same score on {own[rater]:.0%} of responses, where "
+            f"colleagues do on {others[rater]:.0%} of the same ones"
+            if own[rater] > others[rater] + 0.1
+            else f"tells the criteria apart only {variety[rater] ** 0.5:.0%} as much as colleagues "
+            "do on the same responses"
+        )
+        yield Flag(
+            name,
+            "halo",
+            float(variety[rater] ** 0.5),
+            "share of colleagues' differences between criteria",
+            float(evidence[rater]),
+            shared,
+            f"{name} {sign} ({shared:,} shared); practise scoring one criterion at a time.",
+        )
+
+
+def _proven(reads: Reads, is_large: Bools, evidence: Floats) -> Iterator[tuple[int, str, int]]:
+    """Code, name and shared responses of each rater whose evidence clears the bar."""
+    shared, names = reads.meetings.shared_responses, reads.meetings.ratings.rater.labels
+    needed = bar(np.count_nonzero(shared), shared)
+    for rater in np.flatnonzero(is_large & (evidence >= needed)).tolist():
+        yield rater, names[rater], int(shared[rater])

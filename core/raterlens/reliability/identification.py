@@ -1,0 +1,41 @@
+"""Whether the design can say whose error a disagreement is.
+
+Two raters cannot: their correlation is the product of two reliabilities. Nor can any pool that
+splits into two sides who only ever meet each other. It takes a triangle, or any odd circuit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from raterlens.agreement.meetings import Pairs, group_sizes
+from raterlens.arrays import Bools, Ints, sum_by
+from raterlens.groups import components
+
+FEWEST_ON_ONE_SIDE = 10
+"""Responses shared within a side. With fewer, one stray read would carry every estimate."""
+
+
+@dataclass(frozen=True)
+class Identification:
+    group: Ints
+    side: Ints
+    """The split of each group into two that its busiest pairs suggest; unique across groups."""
+    identified: Bools
+    comparable: Bools
+    """Whether a rater can at least be set against others, if only those on their own side."""
+
+
+def identify(pairs: Pairs) -> Identification:
+    raters = pairs.raters
+    graph = sparse.csr_array((1 / pairs.responses, (pairs.first, pairs.second)), (raters, raters))
+    tree = minimum_spanning_tree(graph).tocoo()
+    first, second = tree.row.astype(np.intp), tree.col.astype(np.intp)
+    # Each rater and a mirror image: joining partners crosswise leaves the two sides apart.
+    mirrored = components(np.r_[first, first + raters], np.r_[second + raters, second], 2 * raters)
+    side, group = mirrored[:raters], components(first, second, raters)
+    within = (side[pairs.first] == side[pairs.second]) * pairs.responses
+    identified = sum_by(group[pairs.first], within, raters)[group] >= FEWEST_ON_ONE_SIDE
+    return Identification(group, side, identified, identified | (group_sizes(side) > 1))

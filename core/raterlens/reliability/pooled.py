@@ -1,0 +1,159 @@
+"""Each rater's reliability from all the data at once, however thinly pairs overlap.
+
+Cohen's congeneric model, score = level + loading x true + error, by full-information maximum
+likelihood. A rater has two parameters, the log SD of their scores and Fisher's z of their
+correlation with the true score. Both are shrunk towards the pool by empirical Bayes.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.arrays import Floats, sum_by
+from raterlens.errors import NotEstimableError
+from raterlens.reliability.batches import batch_priors
+from raterlens.reliability.reads import Reads
+from raterlens.solving import System
+
+_LARGEST_Z = 4.0
+"""A reliability of 0.999. Raters who never differ would otherwise climb without end."""
+_USUAL_VARIETY = np.array([0.1, 0.25])
+"""SD between raters of the two parameters, worth two raters: it matters only in small pools."""
+_TOLERANCE = 0.01
+_MOST_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Variances and loadings are on the usual scale of `Reads.common`."""
+
+    reads: Reads
+    parameters: Floats
+    """Log SD and Fisher's z, by raters."""
+    variances: Floats
+    adjusted: Floats
+    """Each read less its rater's level and its batch's mean."""
+    batch_mean: Floats
+
+    @cached_property
+    def loading(self) -> Floats:
+        return _loading_and_error(self.parameters)[0]
+
+    @cached_property
+    def error(self) -> Floats:
+        return _loading_and_error(self.parameters)[1]
+
+    def usual(self, values: Floats) -> float:
+        """The middle rater's."""
+        return float(np.median(values[self.reads.by_rater > 0]))
+
+    def reliability(self, standard_errors: float = 0) -> Floats:
+        z = self.parameters[1] + standard_errors * np.sqrt(self.variances[1])
+        return np.tanh(z.clip(0)) ** 2
+
+
+def fit_pooled(reads: Reads) -> Pooled:
+    adjusted = reads.common - reads.levels.shrunk[reads.rater]
+    adjusted -= adjusted.mean()
+    if len(reads.papers) < 3 or adjusted.var() < 1e-12:
+        raise NotEstimableError(
+            "Reliability needs several shared responses, with scores that vary."
+        )
+    batch_mean, batch_variance = batch_priors(reads, adjusted)
+    correlation = np.clip(adjusted @ reads.others_mean(adjusted) / (adjusted @ adjusted), 0.1, 0.95)
+    start = np.array([np.log(adjusted.std()), np.arctanh(correlation**0.5)])
+    adjusted = adjusted - batch_mean[reads.papers.index]
+    parameters, variances = _climb(_Likelihood(reads, adjusted, batch_variance), start)
+    return Pooled(reads, parameters, variances, adjusted, batch_mean)
+
+
+def _loading_and_error(parameters: Floats) -> tuple[Floats, Floats]:
+    sd, correlation = np.exp(parameters[0]), np.tanh(parameters[1])
+    return sd * correlation, sd**2 * (1 - correlation**2)
+
+
+def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
+    """Fisher scoring on the raters' parameters and the pool's two means, which come last."""
+    raters = likelihood.reads.raters
+    point = np.concatenate([np.repeat(start, raters), start])
+    origin, previous, pace = point.copy(), np.zeros_like(point), 1.0
+    to_means = sparse.kron(sparse.eye_array(2), np.ones((raters, 1)))
+    deviation = sparse.hstack([sparse.eye_array(2 * raters), -to_means], format="csr")
+    anchor = sparse.diags_array(np.r_[np.zeros(2 * raters), 1, 1] * 0.5)
+    variety = _USUAL_VARIETY**2
+    for _ in range(_MOST_STEPS):
+        gradient, information = likelihood.derivatives(point[:-2].reshape(2, -1))
+        information.resize(len(point), len(point))
+        prior = deviation.T @ sparse.diags_array(np.repeat(1 / variety, raters)) @ deviation
+        system = System(information + prior + anchor)
+        step = system.solve(np.r_[gradient, 0, 0] - prior @ point - anchor @ (point - origin))
+        step = step.clip(-0.7, 0.7)
+        # Scoring overshoots where the model is far off, as it is for a rater who guesses.
+        pace = pace / 2 if step @ previous < -0.5 * previous @ previous else min(1.2 * pace, 1)
+        moved = point + pace * step
+        moved[raters:-2] = moved[raters:-2].clip(-_LARGEST_Z, _LARGEST_Z)
+        moved[:raters] = moved[:raters].clip(start[0] - 4)
+        settled = np.abs(moved - point).max() < _TOLERANCE * pace
+        point, previous = moved, step
+        variances = system.variances()[:-2].reshape(2, -1)
+        if settled:
+            break
+        # MacKay's update: the spread seen, over the number of raters that the data determine.
+        seen = ((deviation @ point).reshape(2, -1) ** 2).sum(1)
+        determined = (1 - variances / variety[:, None]).clip(0).sum(1)
+        variety = (seen + 2 * _USUAL_VARIETY**2) / (determined + 2)
+    return point[:-2].reshape(2, -1), variances
+
+
+@dataclass(frozen=True)
+class _Likelihood:
+    reads: Reads
+    values: Floats
+    prior_variance: Floats
+
+    def derivatives(self, parameters: Floats) -> tuple[Floats, sparse.csr_array]:
+        """Gradient and expected information, through each paper's posterior for its true score."""
+        reads, papers, rater = self.reads, self.reads.papers, self.reads.rater
+        loading, error = _loading_and_error(parameters)
+        weight = loading / error
+        doubt = 1 / (1 / self.prior_variance + papers.total((loading * weight)[rater]))
+        true = (doubt * papers.total(weight[rater] * self.values))[papers.index]
+        residual = (self.values - loading[rater] * true) / error[rater]
+        along, squares, doubts, priors = (
+            sum_by(rater, values, reads.raters)
+            for values in (
+                residual * true,
+                residual**2,
+                doubt[papers.index],
+                self.prior_variance[papers.index],
+            )
+        )
+        by_loading = along - doubts * weight
+        by_error = (squares - reads.by_rater / error + doubts * weight**2) / 2
+        # How loading and error change with each of the two parameters.
+        correlation = np.tanh(parameters[1])
+        dl = np.stack([loading, error / np.exp(parameters[0])])
+        de = np.stack([2 * error, -2 * correlation * error])
+        own = (
+            dl[:, None] * dl * (priors - doubts) / error
+            + (dl[:, None] * de + de[:, None] * dl) * doubts * weight / error
+            + de[:, None] * de * (reads.by_rater / error - 2 * doubts * weight**2) / (2 * error)
+        )
+        first, second = _side_by_side(weight * dl), _side_by_side(weight * (2 * dl - weight * de))
+        information = (
+            sparse.vstack([_side_by_side(row) for row in own], format="csr")
+            + second.T.tocsr() @ reads.gram(doubt**2 / 2) @ second
+            - first.T.tocsr() @ reads.gram(doubt * self.prior_variance) @ first
+        )
+        return (dl * by_loading + de * by_error).ravel(), information
+
+
+def _side_by_side(diagonals: Floats) -> sparse.csr_array:
+    """[diag(first row), diag(second row)]."""
+    size = diagonals.shape[1]
+    columns = np.arange(2 * size).reshape(2, -1).T.ravel()
+    return sparse.csr_array(
+        (diagonals.T.ravel(), columns, np.arange(size + 1) * 2), (size, 2 * size)
+    )
