@@ -115,10 +115,10 @@ def machines(result: Analysis) -> str:
     exact, expected = result.summary["exact"], result.summary["exact_expected"]
     names = tables.flagged_names(tables.machine_flags(result))
     if names:
-        verb = "matches" if len(names) == 1 else "match"
-        verdict = f"{listed(names)} {verb} other scores more often than careful work explains."
+        verb = "agrees" if len(names) == 1 else "agree"
+        verdict = f"{listed(names)} {verb} exactly more often than careful work explains."
     elif pd.isna(expected):
-        return f"Agreement cannot be tested for independence. {reason(result, 'exact_expected')}"
+        return f"Agreement cannot be tested for independence. {reason(result, 'severity')}"
     elif (result.raters["status"] == "too few to tell").all():
         verdict = "There is too little evidence to say whether anyone agrees too well."
     else:
@@ -166,9 +166,11 @@ def clusters(result: Analysis) -> str:
             "The raters appear to judge the same thing: no split among them is both clear and "
             "large enough to matter."
         )
+    smallest = result.raters.index[result.raters["cluster"] == sizes.index[-1]]
     return (
         f"The raters fall into {len(sizes)} clusters, of {listed(map(str, sizes), most=8)} "
-        "raters, that value different things in the same work."
+        f"raters, that value different things in the same work. Cluster {len(sizes)} is "
+        f"{listed(smallest)}."
     )
 
 
@@ -206,8 +208,8 @@ def severity(result: Analysis, group: int | None) -> str:
 def _ends(values: pd.Series, style: str) -> str:
     """The lowest and the highest, each with its rater."""
     ends = []
-    for name in (values.idxmin(), values.idxmax()):
-        who = f"rater {name}" if str(name).isdigit() else name
+    for name in (str(values.idxmin()), str(values.idxmax())):
+        who = f"rater {name}" if name.isdigit() else name
         ends.append(f"{values[name]:{style}} ({who})")
     return " and ".join(ends)
 

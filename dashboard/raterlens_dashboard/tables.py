@@ -1,6 +1,7 @@
 """The tables that people see: an analysis's figures, chosen and ordered. Nothing is estimated."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -143,6 +144,7 @@ def figures(result: Analysis, keys: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["figure", "value", "meaning"]).set_index("figure")
 
 
+@lru_cache(maxsize=2)
 def scales(ratings: Ratings) -> pd.DataFrame:
     """The scale that was read for each task and criterion."""
     facets = {"task": ratings.task, "criterion": ratings.criterion}

@@ -160,8 +160,9 @@ def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
     tree, _, heatmap = page.locator(".js-plotly-plot").all()
 
     def left_to_right(chart):
-        expect(chart.locator(".xtick")).to_have_count(6)
-        ticks = sorted(chart.locator(".xtick").all(), key=lambda tick: tick.bounding_box()["x"])
+        labels = chart.locator(".xaxislayer-above .xtick")
+        expect(labels).to_have_count(6)
+        ticks = sorted(labels.all(), key=lambda tick: tick.bounding_box()["x"])
         return [tick.text_content() for tick in ticks]
 
     assert left_to_right(heatmap) == left_to_right(tree) != list("012345")

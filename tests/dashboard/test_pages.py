@@ -80,6 +80,10 @@ def test_the_overview_names_the_cause_and_clears_nobody(start, case, cause):
     assert not app.success
 
 
+def test_two_schools_are_named_on_the_overview(start):
+    assert "Cluster 2 is R02, R05, R09 and R12." in words(start(DEMOS["panel"].ratings()))
+
+
 def test_a_blank_comes_with_the_analysis_s_reason(start):
     frame = THIN["continuous scores"]()
     reasons = raterlens.analyze(raterlens.read(frame)).reasons

@@ -19,11 +19,13 @@ if (structure := result.structure) is None:
         elements.table(pairs, "The correlation of each pair, least alike first")
     st.stop()
 
-tree, scree = st.columns([2, 1])
-with tree, st.card("Who judges alike", caption="The lower two branches join, the more alike"):
+cards = st.grid(3, min_column_width=300)
+with cards.cell(column_span=2).card(
+    "Who judges alike", caption="The lower two branches join, the more alike"
+):
     elements.chart(study.of(clusters.dendrogram), "The raters joined by likeness")
     elements.note("A tree always has branches. Only the marked clusters are real.")
-with scree, st.card("How many things are judged", caption="The scree of the correlations"):
+with cards.card("How many things are judged", caption="The scree of the correlations"):
     elements.chart(study.of(clusters.scree), "Eigenvalues against chance")
     elements.note("A later point well above the dashes suggests a second standard.")
 
@@ -32,7 +34,8 @@ with st.card("Every pair", caption="Deeper blue is more alike", height="content"
     elements.chart(study.of(clusters.heatmap, corrected), "Correlations in the tree's order")
     elements.note(
         f"An empty cell is a pair with fewer than {result.settings.min_overlap} shared responses, "
-        "or whose correlation cannot be estimated. Dis-attenuated values above 1 are chance."
+        "or whose correlation cannot be estimated. A dis-attenuated value passes 1 by chance, or "
+        "where two raters share something that the rest of the pool does not."
     )
 
 st.header("Clusters and reliability within them", anchor=False)

@@ -33,7 +33,9 @@ with by_rater:
     elements.table(rows, "Observed and expected agreement of each rater", result)
 with by_pair:
     pairs = study.of(tables.machine_pairs)
-    elements.table(tables.matching(pairs, query), "Agreement of each pair", result)
+    elements.table(tables.matching(pairs, query), "Agreement of each pair")
+    if pairs.isna().any(axis=None):
+        elements.note("A figure is blank where the pair's shared scores are too few or too alike.")
     if hidden := len(result.pairs) - len(pairs):
         elements.note(
             f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "

@@ -18,6 +18,8 @@ elements.pool_metrics(
     + (["exact"] if has_agreement else ["mean_correlation"]),
 )
 elements.caution(sentences.unlinked(result))
+if result.summary["clusters"] > 1:
+    elements.caution(study.of(sentences.clusters))
 
 if len(result.flags):
     attention, pool = st.columns([3, 2], gap="medium")

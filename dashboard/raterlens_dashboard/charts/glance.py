@@ -50,7 +50,7 @@ def roster(result: Analysis) -> str:
 def _chip(name: str, colour: str) -> str:
     return (
         f'<span title="{escape(name)}" style="background:{colour}24;border-radius:.35rem;'
-        "padding:.05rem .45rem;font-size:.87rem;max-width:11rem;overflow:hidden;"
+        "padding:.05rem .45rem;font-size:.87rem;max-width:100%;overflow:hidden;"
         f'text-overflow:ellipsis;white-space:nowrap">{escape(name)}</span>'
     )
 

@@ -105,7 +105,7 @@ def _swarm(measures: pd.Series, edges: np.ndarray) -> list[go.Scatter]:
         hovertemplate="%{hovertext}: %{customdata:+.2f}<extra></extra>",
     )
     names = go.Scatter(
-        x=rows.size() * gap,
+        x=(rows.size() - 1) * gap + 0.04,
         y=middles[np.unique(row)],
         mode="text",
         text=[_row_label(members.index) for _, members in rows],
@@ -117,7 +117,8 @@ def _swarm(measures: pd.Series, edges: np.ndarray) -> list[go.Scatter]:
 
 
 def _row_label(names: pd.Index) -> str:
+    """The names, or just how many there are if they would not fit."""
     label = ", ".join(names)
     if len(names) > 1 and len(label) > _LONGEST_LABEL:
-        label = f"{names[0]} and {len(names) - 1} more"
+        return f"({len(names)})"
     return literal([label], _LONGEST_LABEL)[0]
