@@ -129,17 +129,13 @@ class JointFit(Fit):
             : elements.size
         ]
 
-    @cached_property
-    def _responses(self) -> Measures:
-        return self.measures("response")
-
     @property
     def mean_ability(self) -> float:
-        return float(np.nanmean(self._responses.measure))
+        return float(self._ability[self._is_estimated("response")].mean())
 
     @property
     def response_reliability(self) -> float:
-        return separation(self._responses)["reliability"]
+        return separation(self.measures("response"))["reliability"]
 
     @cached_property
     def _profiles(self) -> Floats:

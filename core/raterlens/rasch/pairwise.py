@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings, group_sizes
-from raterlens.arrays import Bools, Floats, Ints, compact, ratio, sum_by
+from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
 from raterlens.rasch.fit import Measures
 from raterlens.rasch.model import (
     IMPOSSIBLE,
@@ -157,10 +157,20 @@ class _Likelihood:
         extreme, informed = self._extremes()
         # Only the prior holds an extreme rater, and the sandwich cannot see that.
         variance = np.where(extreme, 1 / self.information.diagonal[raters], variance)
+        variance = np.maximum(variance, self._linking_variance())
         known = informed & (group_sizes(meetings.group) > 1)
         severity = np.where(known, parameters[raters], np.nan)
         se = np.where(known, np.sqrt(variance), np.nan)
         return Measures(severity, se, extreme & known, meetings.group, errors_are_centred=True)
+
+    def _linking_variance(self) -> Floats:
+        """The model's doubt about where a rater's partners stand in their group.
+
+        A link of one or two responses is fitted exactly, so the sandwich takes it for certain.
+        """
+        raters, information = self.model.span["rater"], self.information
+        of_origin = 1 / (_PRIOR_PRECISION * group_sizes(self.model.meetings.group))
+        return (information.variances() - 1 / information.diagonal)[raters] - of_origin
 
     @cached_property
     def _residuals(self) -> tuple[Floats, sparse.csr_array]:
@@ -173,7 +183,9 @@ class _Likelihood:
 
     def design_effect(self) -> float:
         by_rating, by_read = self._residuals
-        return float(np.fmax(ratio(by_read.data @ by_read.data, by_rating @ by_rating), 1))
+        # Where no sum left the raters a choice, the residuals are only rounding error.
+        apart = max(by_rating @ by_rating, 1e-9)
+        return max(float(by_read.data @ by_read.data / apart), 1)
 
     def _scores_by_response(self) -> sparse.csr_array:
         """Each response's share of the gradient."""

@@ -122,24 +122,18 @@ class RaschReport:
         return pd.DataFrame(columns, elements.labels.rename(facet))
 
     def _fair_average(self, facet: str, measure: Floats) -> Floats:
-        """The expected score with the other facets at their means."""
+        """The expected score with the other facets at their means, averaged over the scales."""
         model, parameters = self.fit.model, self.fit.parameters
         elements = getattr(model.meetings.ratings, facet)
         logit = measure if facet == "response" else self.fit.mean_ability - measure
         weight = sum_by(model.owner.codes, None, model.owner.size) * model.used.any(1)
-        offset = np.zeros(model.owner.size)
-        for other in {"rater", "task", "criterion"} - {facet}:
-            if self.scales == other or (self.scales == "item" and other != "rater"):
-                # A scale's thresholds are centred on its owner, whose measure must go with them.
-                location = parameters[model.span[other]][model.of_unit[other]]
-                offset += np.nan_to_num(mean_by(model.of_unit["owner"], location, len(offset)))
         owns = self.scales == facet or (self.scales == "item" and facet in ("task", "criterion"))
         if owns:
             element, owner = np.unique([model.of_unit[facet], model.of_unit["owner"]], axis=1)
         else:
             element, owner = np.indices((elements.size, model.owner.size)).reshape(2, -1)
         log_weights = -model.cumulative_thresholds(parameters)[owner].T
-        chances = category_chances(log_weights, logit[element] - offset[owner])[0]
+        chances = category_chances(log_weights, logit[element])[0]
         expected = np.einsum("ke,ek->e", chances, model.values[model.value_of_category[owner]])
         return mean_by(element, expected, elements.size, weight[owner])
 

@@ -42,16 +42,15 @@ def disattenuate(
 
 def daf_from_mic(mics: ArrayLike | pd.Series) -> pd.Series:
     """DAF when only MICs were published: exact for three raters, a regression for more."""
-    given = pd.Series(mics if isinstance(mics, pd.Series) else _numbers(mics).ravel(), dtype=float)
-    if len(given) < 3 or not given.between(-1, 1).all():
-        raise InputError("DAF needs the MICs of three or more raters, each between -1 and 1.")
-    m = given.to_numpy()
+    m = _numbers(mics).squeeze()
+    if m.ndim != 1 or len(m) < 3 or not (np.abs(m) <= 1).all():
+        raise InputError("DAF needs a list of three or more MICs, each between -1 and 1.")
     if len(m) == 3:
         between_others = m.sum() - 2 * m
         estimate = ratio(np.roll(between_others, 1) * np.roll(between_others, 2), between_others)
     else:
         estimate = 2.249 * m - 1.254 * m.mean() + 0.049 * np.ptp(m) + 0.001
-    return pd.Series(estimate, given.index, name="daf")
+    return pd.Series(estimate, mics.index if isinstance(mics, pd.Series) else None, name="daf")
 
 
 def mean_inter_rater(r: sparse.csr_array, weights: sparse.csr_array) -> Floats:
@@ -113,9 +112,27 @@ def _describe(values: Floats, weight: Floats) -> list[float]:
 
 def _numbers(values: ArrayLike | pd.DataFrame) -> Floats:
     try:
-        return np.array(values, dtype=float)
+        numbers = np.array(values.astype(float) if hasattr(values, "astype") else values, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"Expected a table of numbers: {error}.") from error
+    if np.isinf(numbers).any():
+        raise InputError("Expected a table of numbers, but one is infinite.")
+    return numbers
+
+
+def _aligned(table: pd.DataFrame, names: pd.Index | None = None) -> pd.DataFrame:
+    """Rows and columns matched by name: a printed triangle often lacks its empty ones."""
+    rows, columns = table.index.astype(str), table.columns.astype(str)
+    if not (rows.is_unique and columns.is_unique and columns.isin(rows).any()):
+        return table
+    if isinstance(table.index, pd.RangeIndex) and len(rows) == len(columns):
+        return table
+    if names is None:
+        names = table.index.append(table.columns[~columns.isin(rows)])
+    order = names.astype(str)
+    return (
+        table.set_axis(rows).set_axis(columns, axis=1).reindex(order, columns=order).set_axis(names)
+    )
 
 
 def _mirrored(values: ArrayLike | pd.DataFrame) -> Floats:
@@ -137,11 +154,17 @@ def _mirrored(values: ArrayLike | pd.DataFrame) -> Floats:
 def _published(
     correlations: ArrayLike | pd.DataFrame, overlaps: ArrayLike | None
 ) -> tuple[pd.Index, sparse.csr_array, sparse.csr_array]:
+    names = None
+    if isinstance(correlations, pd.DataFrame):
+        correlations = _aligned(correlations)
+        names = correlations.index
+        if isinstance(overlaps, pd.DataFrame):
+            overlaps = _aligned(overlaps, names)
     r = _mirrored(correlations)
     if (np.abs(r) > 1 + 1e-9).any():
         raise InputError("A correlation must lie between -1 and 1.")
     weights = np.ones_like(r) if overlaps is None else np.nan_to_num(_mirrored(overlaps))
     if weights.shape != r.shape or (weights < 0).any():
         raise InputError("The overlaps must be counts, in a matrix the size of the correlations.")
-    names = correlations.index if isinstance(correlations, pd.DataFrame) else pd.RangeIndex(len(r))
+    names = pd.RangeIndex(len(r)) if names is None else names
     return names, sparse.csr_array(np.nan_to_num(r)), sparse.csr_array(weights * np.isfinite(r))

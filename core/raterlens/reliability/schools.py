@@ -137,7 +137,9 @@ def _fit(r: Floats, weight: Floats, school: Ints, loading: Floats) -> Schools:
     for _ in range(_SWEEPS):
         placed = member * loading[:, None]
         along, across = weighted @ placed, weight @ placed**2
-        between = np.nan_to_num(ratio(placed.T @ along, placed.T**2 @ across), nan=1)
+        support = placed.T**2 @ across
+        # Loadings that have dwindled to nothing say nothing of how two schools relate.
+        between = np.nan_to_num(ratio(placed.T @ along, support * (support > 1e-9)), nan=1)
         size = np.sqrt(np.diag(between).clip(1e-6))
         towards = between[school]
         best = ratio((along * towards).sum(1), (across * towards**2).sum(1))

@@ -61,7 +61,7 @@ class Structure:
     @property
     def between(self) -> float:
         """The lowest true correlation between two clusters."""
-        return float(self.schools.between.min()) if self.schools.count > 1 else np.nan
+        return max(float(self.schools.between.min()), -1) if self.schools.count > 1 else np.nan
 
     @cached_property
     def daf_in_cluster(self) -> Floats:
