@@ -12,10 +12,13 @@ from raterlens import columns
 from raterlens.agreement.observed import agreement, pair_comparisons
 from raterlens.errors import InputError
 from raterlens.findings import Findings
+from raterlens.monitoring.advice import Linking
+from raterlens.monitoring.profile import RaterProfile
 from raterlens.pipeline import Pipeline
 from raterlens.rasch.expected import rasch_kappa
 from raterlens.rasch.report import RaschReport
 from raterlens.ratings import Ratings
+from raterlens.reliability import calibration
 from raterlens.reliability.structure import Structure
 from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 
@@ -121,6 +124,37 @@ class Analysis:
         names = self.ratings.rater.labels
         return pd.DataFrame({"rater": names.take(first), "partner": names.take(second)})
 
+    def rater(self, name: str) -> RaterProfile:
+        """One rater beside their partners: scale use, results by criterion, papers to discuss."""
+        if name not in self.raters.index:
+            raise InputError(f"There is no rater named {name!r}.")
+        theirs = self.flags[(self.flags["rater"] == name) | (self.flags["partner"] == name)]
+        return RaterProfile(name, self.raters.loc[[name]].iloc[0], theirs, self._pipeline.meetings)
+
+    @cached_property
+    def responses(self) -> pd.DataFrame:
+        """Each response's raw mean score, its score calibrated for its raters, and its error."""
+        return calibration.response_scores(self._pipeline.meetings, self._pipeline.pooled)
+
+    def at_pass_mark(self, mark: float) -> pd.DataFrame:
+        """The responses whose result depends on the raters they drew. `mark` is a mean score."""
+        return calibration.at_pass_mark(self.responses, mark)
+
+    @cached_property
+    def worth_of_reads(self) -> pd.DataFrame:
+        """The reliability of a paper's score with one reader, two, three and more."""
+        return calibration.worth_of_reads(self._pipeline.pooled)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """The groups of raters that shared responses link."""
+        return Linking(self._pipeline.meetings).groups()
+
+    @cached_property
+    def advice(self) -> pd.DataFrame:
+        """Extra reads that would join groups, or make a reliability or a verdict possible."""
+        return Linking(self._pipeline.meetings).advice()
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table worth exporting, by name."""
         summary = pd.Series(self.summary, name="value", dtype=object).rename_axis("figure")
@@ -130,6 +164,10 @@ class Analysis:
             "flags": self.flags,
             "pairs": self.pairs,
             "triads": self.triads,
+            "responses": self.responses,
+            "worth_of_reads": self.worth_of_reads,
+            "groups": self.groups,
+            "advice": self.advice,
         }
         if self.structure is not None:
             tables["correlations"] = self.structure.correlations

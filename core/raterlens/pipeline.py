@@ -22,6 +22,7 @@ from raterlens.rasch.findings import RASCH_FIGURES, fit_rasch, rasch_findings
 from raterlens.rasch.report import RaschReport
 from raterlens.ratings import MOST_CATEGORIES, Ratings
 from raterlens.reliability.classical import Classical
+from raterlens.reliability.pooled import Pooled
 from raterlens.reliability.precision import RANKING, RELIABILITY, Precision
 from raterlens.reliability.reads import Reads
 from raterlens.reliability.retest import FEWEST_REREAD, retest_reliability
@@ -154,6 +155,10 @@ class Pipeline:
     @property
     def precision(self) -> Precision | None:
         return None if isinstance(self._precision, str) else self._precision
+
+    @property
+    def pooled(self) -> Pooled | None:
+        return self.precision.pooled if self.precision else None
 
     @cached_property
     def judged(self) -> Bools:

@@ -85,6 +85,20 @@ class Meetings:
         own = self.own.total(values)[self.own.index] if repeats else values
         return self.cells.total(values)[self.cells.index] - own
 
+    def beside(self, rater: int, partners: Ints | None = None) -> tuple[Ints, Ints, Floats]:
+        """The rater's rows beside their partners', each of the rater's weighing 1 in all."""
+        cells = self.cells
+        mine = np.flatnonzero(self.rater == rater)
+        sizes = cells.sizes[cells.index[mine]]
+        own = np.repeat(mine, sizes)
+        place = np.arange(len(own)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        other = cells.starts[cells.index[own]] + place
+        keep = (
+            self.rater[other] != rater if partners is None else np.isin(self.rater[other], partners)
+        )
+        position = compact(own[keep])[1]
+        return own[keep], other[keep], 1 / np.bincount(position)[position]
+
     @cached_property
     def point(self) -> Ints:
         """Steps above the scale's lowest point or, on levels, the rater's. Equal points agree."""

@@ -11,8 +11,10 @@ from raterlens.monitoring.effects import LEVEL_TOLERATED, level_that_matters
 from raterlens.monitoring.evidence import FEWEST_RESPONSES, Flag, bar, in_points
 from raterlens.reliability.reads import Reads
 
-_WIDER = 1.25
+_WIDER = 1.15
 """Sound raters differ more on a single criterion than on the whole, so both bounds are wider."""
+_UNUSUAL = 3.5
+"""Times the middle rater's own unevenness. Real raters all have some; few have this much."""
 _WORTH_A_FIT = 3.0
 """Standard errors in the quick screen that earn an element a fit of its own."""
 
@@ -65,9 +67,11 @@ def _compare(
         ratio(np.abs(level) - tolerated, se), ratio(beyond_rest, np.hypot(se, rest_se))
     )
     shared = here.meetings.shared_responses
-    is_large = (np.abs(level) >= matters) & (beyond_rest >= matters / _WIDER)
+    contrasts = np.abs(level - rest)[np.isfinite(level - rest) & (shared >= FEWEST_RESPONSES)]
+    unusual = _UNUSUAL * np.median(contrasts) if len(contrasts) > 4 else 0
+    is_large = (np.abs(level) >= matters) & (beyond_rest >= max(matters / _WIDER, unusual))
     is_judged = judged & (group_sizes(here.levels.group) > 2)
-    for rater in np.flatnonzero(is_judged & is_large & (evidence >= bar(tests, shared))):
+    for rater in np.flatnonzero(is_judged & is_large & (evidence >= bar(tests, shared))).tolist():
         name = here.meetings.ratings.rater.labels[rater]
         size = float(level[rater] * here.rater_unit[rater])
         message = (

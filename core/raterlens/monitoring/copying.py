@@ -31,7 +31,7 @@ def pool_pattern(comparisons: Comparisons, items: int, points: int) -> Floats:
 
 def copying_shape(meetings: Meetings, pattern: Floats, rater: int, partners: Ints) -> float:
     """Standard errors by which the term for x = y exceeds the usual, clustered by response."""
-    own, other, weight = _meetings_of(meetings, rater, partners)
+    own, other, weight = meetings.beside(rater, partners)
     points = meetings.points
     keys, given = compact(meetings.ratings.item[own] * points + meetings.point[other])
     base = pattern.reshape(-1, points)[keys].T
@@ -61,20 +61,3 @@ def copying_shape(meetings: Meetings, pattern: Floats, rater: int, partners: Int
         meetings.responses.index[own], weight * ((observed - mean[given]) @ last)
     )
     return float((terms[-1] - _USUAL_DIAGONAL) / np.sqrt(max(influence @ influence, last[-1])))
-
-
-def _meetings_of(meetings: Meetings, rater: int, partners: Ints) -> tuple[Ints, Ints, Floats]:
-    """Rows of the rater beside rows of these partners, each of the rater's weighing 1 in all."""
-    cells = meetings.cells
-    mine = np.flatnonzero(meetings.rater == rater)
-    sizes = cells.sizes[cells.index[mine]]
-    own = np.repeat(mine, sizes)
-    other = (
-        cells.starts[cells.index[own]]
-        + np.arange(len(own))
-        - np.repeat(sizes.cumsum() - sizes, sizes)
-    )
-    keep = np.isin(meetings.rater[other], partners)
-    own, other = own[keep], other[keep]
-    position = compact(own)[1]
-    return own, other, 1 / np.bincount(position)[position]

@@ -13,18 +13,26 @@ from raterlens.monitoring.evidence import Flag, bar, in_points
 from raterlens.monitoring.habits import Habits
 from raterlens.reliability.reads import Reads
 
-LEVEL_TOLERATED, LEVEL_MATTERS, LEVEL_MATTERS_IN_STEPS = 0.15, 0.33, 0.25
-"""In standard deviations of the scores; a level must also reach this share of a scale step."""
+LEVEL_TOLERATED, _LEVEL_MATTERS = 0.15, 0.3
+"""In standard deviations of the scores."""
 _SPREAD_TOLERATED, _SPREAD_MATTERS = 0.87, 0.75
-_NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.25, 1.55, 0.12
+_NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.22, 1.45, 0.12
+_NOISE_ALWAYS_MATTERS = 1.75
+_OUTLIER = 4.5
+"""Median absolute deviations: three standard deviations, were the pool normal."""
+_MISSES_QUALITY = 0.72
+"""Points moved for each true point."""
 _VARIETY_TOLERATED, _VARIETY_MATTERS = 0.7, 0.5
 _STILL_FOLLOWS_QUALITY = 0.8
 """A precise rater also spreads less, but follows real differences as far as anybody."""
 
 
 def level_that_matters(reads: Reads) -> float:
-    steps = np.nan_to_num(reads.meetings.ratings.step) / reads.unit[reads.of_rating]
-    return max(LEVEL_MATTERS * reads.score_sd, LEVEL_MATTERS_IN_STEPS * float(steps.mean()))
+    """Also a quarter of a step, or a tenth of the range on a very short scale."""
+    ratings = reads.meetings.ratings
+    least = np.nan_to_num([min(scale.step / 4, scale.span / 10) for scale in ratings.scales])
+    on_usual_scale = least[ratings.scale] / reads.unit[reads.of_rating]
+    return max(_LEVEL_MATTERS * reads.score_sd, float(on_usual_scale.mean()))
 
 
 def level_flags(reads: Reads, judged: Bools) -> Iterator[Flag]:
@@ -67,9 +75,13 @@ def central_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
 def erratic_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
     reads, evidence = habits.reads, habits.noise.beyond(_NOISE_TOLERATED)
     own, usual = np.sqrt(habits.error[0]), np.sqrt(habits.error[2])
-    is_large = (habits.noise.value >= _NOISE_MATTERS) & (
-        own - usual >= _NOISE_MATTERS_IN_SDS * reads.score_sd
-    )
+    noise = habits.noise.value
+    # Where sound raters differ much in precision, the least precise of them is not erratic.
+    variety = habits.usual(np.abs(np.log(noise.clip(0.1))))
+    stands_out = noise >= np.exp(_OUTLIER * variety).clip(max=_NOISE_ALWAYS_MATTERS)
+    misses_quality = habits.slope <= _MISSES_QUALITY
+    is_large = (noise >= _NOISE_MATTERS) & (stands_out | misses_quality)
+    is_large &= own - usual >= _NOISE_MATTERS_IN_SDS * reads.score_sd
     for rater, name, shared in _proven(reads, judged & is_large, evidence):
         size, norm = (float(v[rater] * reads.rater_unit[rater]) for v in (own, usual))
         yield Flag(
@@ -119,6 +131,6 @@ def halo_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
 def _proven(reads: Reads, is_large: Bools, evidence: Floats) -> Iterator[tuple[int, str, int]]:
     """Code, name and shared responses of each rater whose evidence clears the bar."""
     shared, names = reads.meetings.shared_responses, reads.meetings.ratings.rater.labels
-    needed = bar(np.count_nonzero(shared), shared)
+    needed = bar(int(np.count_nonzero(shared)), shared)
     for rater in np.flatnonzero(is_large & (evidence >= needed)).tolist():
         yield rater, names[rater], int(shared[rater])

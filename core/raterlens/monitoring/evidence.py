@@ -59,5 +59,5 @@ def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats) -> list[str]:
 
 def in_points(size: float) -> str:
     """A size as a table leader would say it, without its sign."""
-    digits = 2 if abs(size) < 0.5 else 1 if abs(size) < 10 else 0
+    digits = 2 if abs(size) < 0.2 else 1 if abs(size) < 10 else 0
     return f"{abs(size):.{digits}f} points"

@@ -40,7 +40,8 @@ class Habits:
         precision = papers.others((stretch**2 / pooled.error)[rater]).clip(1e-3 / self._usual_error)
         others = papers.others((stretch / pooled.error)[rater] * pooled.adjusted) / precision
         self._others_error = 1 / precision
-        weight = 1 / (self._others_error + self._usual_error)
+        # The likelihood's own weights: no others stay unbiased when third reads follow disputes.
+        weight = 1 / (stretch[rater] ** 2 * self._others_error + pooled.error[rater]) ** 2
         self._weight = weight / sum_by(rater, weight, reads.raters)[rater]
         batch = pooled.batch_mean[papers.index]
         self._own, self._others = (self._centred(v + batch) for v in (pooled.adjusted, others))
@@ -90,7 +91,7 @@ class Habits:
         error, se, usual = self.error
         reads = self.reads
         steps = np.nan_to_num(reads.mean(reads.meetings.ratings.step)) / reads.unit
-        rounding = np.fmin(self._mean(steps**2 / 12 / reads.scores), 0.4 * usual)
+        rounding = np.fmin(self._mean(steps**2 / 12 / reads.scores), 0.5 * usual)
         own = (error - rounding).clip(0)
         return Ratio(np.sqrt(ratio(own, usual - rounding)), ratio(se, 2 * own))
 

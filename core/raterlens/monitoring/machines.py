@@ -6,7 +6,7 @@ the same partners, or it has the shape of copying, which adds exact matches and 
 other scores as scattered as before.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,11 +21,13 @@ from raterlens.rasch.report import RaschReport
 
 _MATTERS = 0.8
 """Disagreeing this share as often as expected, or less, is a Rasch kappa of 0.2 or more."""
+_SMALLEST = 0.5**0.5
+"""A rater with no error of their own disagrees about this share as often as a usual one."""
 _FLAWLESS = 0.75
-"""Without error of their own a rater disagrees about 1/sqrt(2) as often; nobody is without."""
+"""The same for the best that people reach."""
 _PAST_FLAWLESS = 0.85
 """A share of the flawless rate that no difference in the shape of errors accounts for."""
-_PAST_PAIR_FLOOR = 0.65
+_PAST_PAIR_FLOOR = 0.7
 """Likewise for a pair, where it is wider: two raters may also read the rubric alike."""
 _CONFIRMED = 2.4
 """Only raters with a proven excess are asked this second question, so it needs no correction."""
@@ -54,6 +56,10 @@ class _Record:
         """Of the disagreements expected, how many were seen."""
         return ratio(self.observed, self.expected)
 
+    def share_near(self, usual: float) -> Floats:
+        """`share`, as if ten more disagreements had been expected and met at the usual share."""
+        return (self.observed + 10 * usual) / (self.expected + 10)
+
     def shortfall(self, share: Floats | float, worth: float) -> Floats:
         """Standard errors below this share of expected disagreement (binomial likelihood)."""
         seen = ratio(self.observed, self.responses).clip(0, 1)
@@ -80,9 +86,10 @@ class _Inquiry:
         self.raters = _Record(responses, *totals)
         self.worth = self._worth_of_a_response(shared, missed - expected)
         counts = report.expected
-        per_pair = ratio(meetings.pairs.responses, counts.pair_opportunities)
+        responses_met = meetings.pairs.responses * (counts.pair_opportunities > 0)
+        per_pair = responses_met / counts.pair_opportunities.clip(1)
         self.pairs = _Record(
-            meetings.pairs.responses,
+            responses_met,
             per_pair * (counts.pair_opportunities - counts.pair_observed),
             per_pair * (counts.pair_opportunities - counts.pair_expected),
         )
@@ -117,29 +124,29 @@ class _Inquiry:
         ]
         return [flag for flag in (*found.values(), *by_pair) if flag]
 
-    def _elsewhere(self, rater: Ints) -> _Record:
-        """For each pair, this member's record with everybody else."""
+    @cached_property
+    def _elsewhere(self) -> tuple[_Record, _Record]:
+        """For each pair, its first and its second member's record with everybody else."""
         pairs, raters = self.meetings.pairs, self.meetings.raters
         both = np.concatenate([pairs.first, pairs.second])
-        totals = (
-            sum_by(both, np.nan_to_num(np.tile(values, 2)), raters)
-            for values in (self.pairs.responses, self.pairs.observed, self.pairs.expected)
-        )
-        return _Record(*totals)[rater] - self.pairs
+        whole = _Record(*(sum_by(both, np.tile(v, 2), raters) for v in astuple(self.pairs)))
+        return whole[pairs.first] - self.pairs, whole[pairs.second] - self.pairs
 
     @cached_property
     def _pair_shares(self) -> tuple[Floats, Floats]:
         """The share of expected disagreement that each pair's precision implies, and its floor."""
-        likely, lowest = [], []
-        for member in (self.meetings.pairs.first, self.meetings.pairs.second):
-            record = self._elsewhere(member)
-            # As if each had also shown ten disagreements at the usual share.
-            share = (record.observed + 10 * self.usual) / (record.expected + 10)
-            doubt = ratio(1, np.sqrt(self.worth * record.expected.clip(0)))
-            likely.append(share**2)
-            lowest.append(np.fmax(record.share - doubt, self.usual / np.sqrt(2)) ** 2)
+        first, second = self._elsewhere
+        totals = (v.sum(keepdims=True) for v in astuple(self.pairs))
+        rest = (_Record(*totals) - first - second - self.pairs).share_near(self.usual)
+        likely = [record.share_near(self.usual) for record in (first, second)]
+        lowest = [
+            np.fmax(
+                r.share - ratio(1.5, np.sqrt(self.worth * r.expected.clip(0))), _SMALLEST * rest
+            )
+            for r in (first, second)
+        ]
         # Disagreement goes as the SD of the difference, and two raters' error variances add.
-        implied, floor = (np.sqrt((np.add(*v) - self.usual**2).clip(0)) for v in (likely, lowest))
+        implied, floor = (np.sqrt((a**2 + b**2 - rest**2).clip(0)) for a, b in (likely, lowest))
         return np.minimum(implied, self.usual), np.minimum(floor, self.usual)
 
     def _suspect_pairs(self) -> Bools:
@@ -159,8 +166,7 @@ class _Inquiry:
             # An excess that comes from one partner belongs to the pair, not to either of them.
             closest = theirs[np.nanargmax((self.pairs.expected - self.pairs.observed)[theirs])]
             theirs = theirs[theirs != closest]
-            member = pairs.first if pairs.first[closest] == rater else pairs.second
-            rest = self._elsewhere(member)[closest]
+            rest = self._elsewhere[int(pairs.second[closest] == rater)][closest]
             if not rest.share <= _MATTERS * self.usual:
                 return None
             scale = min(float(record.responses / rest.responses), 1)
@@ -178,10 +184,8 @@ class _Inquiry:
         """The share that a rater as precise as the partners would show with them."""
         pairs = self.meetings.pairs
         is_first = pairs.first[theirs] == rater
-        first, second = self._elsewhere(pairs.first)[theirs], self._elsewhere(pairs.second)[theirs]
-        observed = np.where(is_first, second.observed, first.observed)
-        expected = np.where(is_first, second.expected, first.expected)
-        share = (observed + 10 * self.usual) / (expected + 10)
+        first, second = (record[theirs].share_near(self.usual) for record in self._elsewhere)
+        share = np.where(is_first, second, first)
         mean = np.average(share, weights=self.pairs.responses[theirs])
         return float(np.sqrt(np.clip(2 * mean**2 - self.usual**2, 0, self.usual**2)))
 

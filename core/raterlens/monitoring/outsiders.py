@@ -29,7 +29,7 @@ def between_clusters(structure: Structure, shared: Floats, judged: Bools) -> Ite
     evidence = np.where(pull >= _PULL_THAT_MATTERS, excess / se, 0).max(1)
     shared = shared[structure.members]
     proven = judged[structure.members] & (evidence >= bar(len(tie), shared))
-    for member in np.flatnonzero(proven):
+    for member in np.flatnonzero(proven).tolist():
         name, responses = structure.linkage_labels[member], int(shared[member])
         yield Flag(
             name,

@@ -35,7 +35,7 @@ def scoring_flags(
     names, reliability = reads.meetings.ratings.rater.labels, pooled.reliability()
     flags = [*effects.central_flags(habits, comparable), *effects.halo_flags(habits, comparable)]
     for flag in effects.erratic_flags(habits, comparable):
-        r, papers, own = (v[names.get_loc(flag.rater)] for v in (*retest, reliability))
+        r, papers, own = (float(v[names.get_loc(flag.rater)]) for v in (*retest, reliability))
         flags.append(consistent_with_self(flag, r, papers, pooled.usual(reliability), own))
     if structure is not None:
         flags += between_clusters(structure, reads.meetings.shared_responses, judged)

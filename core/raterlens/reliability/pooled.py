@@ -78,17 +78,18 @@ def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
     """Fisher scoring on the raters' parameters and the pool's two means, which come last."""
     raters = likelihood.reads.raters
     point = np.concatenate([np.repeat(start, raters), start])
-    origin, previous, pace = point.copy(), np.zeros_like(point), 1.0
+    previous, pace = np.zeros_like(point), 1.0
     to_means = sparse.kron(sparse.eye_array(2), np.ones((raters, 1)))
     deviation = sparse.hstack([sparse.eye_array(2 * raters), -to_means], format="csr")
-    anchor = sparse.diags_array(np.r_[np.zeros(2 * raters), 1, 1] * 0.5)
+    # A faint pull towards the start keeps the means finite when all raters agree.
+    anchor = sparse.eye_array(2, format="csr") / 2
     variety = _USUAL_VARIETY**2
     for _ in range(_MOST_STEPS):
         gradient, information = likelihood.derivatives(point[:-2].reshape(2, -1))
-        information.resize(len(point), len(point))
+        information = sparse.block_diag([information, anchor], format="csr")
         prior = deviation.T @ sparse.diags_array(np.repeat(1 / variety, raters)) @ deviation
-        system = System(information + prior + anchor)
-        step = system.solve(np.r_[gradient, 0, 0] - prior @ point - anchor @ (point - origin))
+        system = System(information + prior)
+        step = system.solve(np.r_[gradient, anchor @ (start - point[-2:])] - prior @ point)
         step = step.clip(-0.7, 0.7)
         # Scoring overshoots where the model is far off, as it is for a rater who guesses.
         pace = pace / 2 if step @ previous < -0.5 * previous @ previous else min(1.2 * pace, 1)

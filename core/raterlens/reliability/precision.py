@@ -53,7 +53,7 @@ class Precision:
             RELIABILITY,
             "A rater's own reliability cannot be told from their partners' when there are only "
             "two raters, when first readers meet only second readers, or when next to no "
-            "responses are shared. It takes three raters who each share responses with the other two.",
+            "responses are shared. It takes three raters who all share responses with each other.",
         )
         found.include(self._ranking(unranked))
         return found

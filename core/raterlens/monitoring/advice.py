@@ -1,0 +1,110 @@
+"""How raters are linked, and the few extra reads that would mend the gaps."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice
+
+import numpy as np
+import pandas as pd
+
+from raterlens.agreement.meetings import Meetings, number_groups
+from raterlens.arrays import Ints, sum_by
+from raterlens.findings import listed
+from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
+from raterlens.reliability.identification import identify
+
+_MOST_ROWS = 200
+_COLUMNS = ("rater", "partner", "purpose", "reads", "responses", "message")
+_PURPOSES = {
+    "link": "That joins two groups whose severities cannot be compared now.",
+    "reliability": "That closes a triangle, which shows whose error a disagreement is.",
+    "evidence": "That gives enough shared responses for a verdict.",
+}
+
+
+class Linking:
+    def __init__(self, meetings: Meetings) -> None:
+        self.meetings = meetings
+        self.names = meetings.ratings.rater.labels
+        self.load = sum_by(meetings.read.indices, None, meetings.raters)
+        self.group = number_groups(meetings.group, self.load > 0)
+        self.design = identify(meetings.pairs)
+        self._by_rater = meetings.read.tocsc()
+        self._quality = meetings.responses.mean(meetings.ratings.share_of_range)
+
+    def groups(self) -> pd.DataFrame:
+        """A row for each linked group."""
+        meetings = self.meetings
+        raters = pd.DataFrame(
+            {"group": self.group, "name": self.names, "identified": self.design.identified}
+        ).groupby("group")
+        counts = {
+            "responses": self.group[meetings.rater[meetings.responses.starts]],
+            "pairs": self.group[meetings.pairs.first],
+        }
+        table = raters.agg(
+            raters=("name", "size"), members=("name", listed), estimable=("identified", "any")
+        )
+        for name, groups in counts.items():
+            table[name] = pd.Series(groups).value_counts().reindex(table.index, fill_value=0)
+        return table.set_axis(table.index.astype(int))
+
+    def advice(self) -> pd.DataFrame:
+        """Who should read whose responses, the most useful first."""
+        rows = (self._row(*wanted) for wanted in islice(self._wanted(), _MOST_ROWS))
+        return pd.DataFrame([row for row in rows if row], columns=_COLUMNS)
+
+    def _wanted(self) -> Iterator[tuple[int, int, str, int]]:
+        """Reader, partner, purpose and number of reads."""
+        busiest = np.argsort(-self.load, kind="stable")[: np.count_nonzero(self.load)]
+        main = busiest[self.group[busiest] == 1].tolist()
+        if not main:
+            return
+        # Only the busier raters have responses to spare, and taking turns spreads the links.
+        anchors = cycle(main[: (len(main) + 1) // 2])
+        leaders = busiest[np.unique(self.group[busiest], return_index=True)[1]].tolist()
+        for leader in leaders[1:]:
+            yield leader, next(anchors), "link", ENOUGH_TO_CLEAR
+        asked = set(leaders[1:])
+        if not self.design.identified[busiest].any() and len(busiest) > 2:
+            reader, partner = self._triangle(main, leaders)
+            asked |= {reader, partner}
+            yield reader, partner, "reliability", ENOUGH_TO_CLEAR
+        short = ENOUGH_TO_CLEAR - self.meetings.shared_responses.astype(int)
+        for rater in sorted(
+            set(busiest[short[busiest] > 0].tolist()) - asked, key=lambda r: -short[r]
+        ):
+            if others := [a for a in islice(anchors, 2) if a != rater] or main[1:2]:
+                yield rater, others[0], "evidence", short[rater]
+
+    def _triangle(self, main: list[int], leaders: list[int]) -> tuple[int, int]:
+        """Two raters on one side, once the groups are joined as advised."""
+        side = self.design.side
+        same = [(a, b) for b in main[:3] for a in main[:3] if a != b and side[a] == side[b]]
+        if same:
+            return same[0]
+        return (leaders[1], main[1]) if len(main) > 1 else (leaders[1], leaders[2])
+
+    def _row(self, reader: int, partner: int, purpose: str, wanted: int) -> tuple[object, ...]:
+        unread = np.setdiff1d(self._read_by(partner), self._read_by(reader))
+        if not len(unread):
+            return ()
+        # From weakest to strongest: a correlation needs the whole range.
+        ordered = unread[np.argsort(self._quality[unread], kind="stable")]
+        chosen = ordered[np.linspace(0, len(unread) - 1, min(wanted, len(unread))).astype(int)]
+        response = self.meetings.ratings.response
+        names = response.labels[response.codes[self.meetings.responses.starts[np.sort(chosen)]]]
+        message = (
+            f"Ask {self.names[reader]} to score {len(names)} of the responses that "
+            f"{self.names[partner]} has scored, without seeing the scores. {_PURPOSES[purpose]}"
+        )
+        return (
+            self.names[reader],
+            self.names[partner],
+            purpose,
+            len(names),
+            ", ".join(names),
+            message,
+        )
+
+    def _read_by(self, rater: int) -> Ints:
+        return self._by_rater.indices[slice(*self._by_rater.indptr[rater : rater + 2])]

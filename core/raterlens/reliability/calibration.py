@@ -1,0 +1,98 @@
+"""What the raters mean for candidates: calibrated scores, pass marks and the worth of a read."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import Floats, ratio
+from raterlens.errors import InputError
+from raterlens.groups import Groups
+from raterlens.reliability.pooled import Pooled
+from raterlens.reliability.reads import Reads
+
+_MOST_READS_SHOWN = 5
+_IN_DOUBT = 0.25
+"""The chance that other raters would have given the other result, from which it is listed."""
+
+
+def response_scores(meetings: Meetings, pooled: Pooled | None) -> pd.DataFrame:
+    """Each response's mean score, and that score as the usual rater would have given it."""
+    ratings, responses = meetings.ratings, meetings.responses
+    table = pd.DataFrame(
+        {"raters": np.diff(meetings.read.indptr), "raw": responses.mean(ratings.score)},
+        ratings.response.labels[ratings.response.codes[responses.starts]].rename("response"),
+    )
+    if pooled is None:
+        return table.assign(calibrated=np.nan, se=np.nan)
+    reads = Reads.of(meetings)
+    calibrated, variance = _paper_scores(reads, pooled)
+    papers = Groups.of(reads.response[reads.papers.starts])
+    share = reads.papers.mean(reads.scores)
+    share /= papers.total(share)[papers.index]
+    return table.assign(
+        calibrated=papers.total(share * calibrated), se=np.sqrt(papers.total(share**2 * variance))
+    )
+
+
+def _paper_scores(reads: Reads, pooled: Pooled) -> tuple[Floats, Floats]:
+    """Each read less its rater's level, weighted by loading over error variance.
+
+    The posterior mean would draw every candidate towards the average. Dividing by the
+    shrinkage of usual raters undoes that, so that a score moves only on account of its raters.
+    """
+    papers, rater, ratings = reads.papers, reads.rater, reads.meetings.ratings
+    loading, error = pooled.loading[rater], pooled.error[rater]
+    usual_loading, usual_error = pooled.usual(pooled.loading), pooled.usual(pooled.error)
+    deviation = reads.common - pooled.reads.levels.shrunk[rater]
+    centre = deviation.mean()
+    doubt = 1 / (1 + papers.total(loading**2 / error))
+    true = doubt * papers.total(loading / error * (deviation - centre))
+    kept = 1 - usual_error / (usual_error + papers.sizes * usual_loading**2)
+    unit = papers.mean(reads.unit)
+    item_mean = papers.mean(reads.mean(ratings.score) - reads.value)
+    low, high = (
+        papers.mean(reads.mean(np.array(ends)[ratings.scale]))
+        for ends in zip(*((scale.low, scale.high) for scale in ratings.scales), strict=True)
+    )
+    score = item_mean + unit * (centre + ratio(usual_loading * true, kept))
+    return score.clip(low, high), ratio((unit * usual_loading) ** 2 * doubt, kept)
+
+
+def chance_of_passing(scores: pd.DataFrame, mark: float) -> pd.Series:
+    return pd.Series(ndtr((scores["calibrated"] - mark) / scores["se"]), scores.index)
+
+
+def at_pass_mark(scores: pd.DataFrame, mark: float) -> pd.DataFrame:
+    """The responses whose result depends on their raters, the most doubtful first."""
+    if not isinstance(mark, int | float | np.number) or not np.isfinite(mark):
+        raise InputError("The pass mark must be a number, on the scale of one score.")
+    # A mean of scores that lands on the mark passes, whatever rounding did to it.
+    passes = scores["raw"] >= mark - 1e-9
+    passing = chance_of_passing(scores, mark)
+    table = scores.assign(
+        passes=passes,
+        passes_calibrated=scores["calibrated"] >= mark - 1e-9,
+        chance_wrong=passing.where(~passes, 1 - passing),
+    )
+    listed = table[table["chance_wrong"] >= _IN_DOUBT]
+    return listed.sort_values("chance_wrong", ascending=False, kind="stable")
+
+
+def worth_of_reads(pooled: Pooled | None) -> pd.DataFrame:
+    """Reliability and standard error of a paper's mean score, by the number of its readers."""
+    count = np.arange(1, _MOST_READS_SHOWN + 1)
+    table = pd.DataFrame(index=pd.Index(count, name="reads"))
+    if pooled is None:
+        return table.assign(reliability=np.nan, se=np.nan, reliability_calibrated=np.nan)
+    reads = pooled.reads
+    share = reads.by_rater / len(reads)
+    loading, noise = share @ pooled.loading, share @ pooled.error
+    level = reads.levels.shrunk - share @ reads.levels.shrunk
+    # Left uncorrected, raters' levels and spreads are error too.
+    error = noise + share @ level**2 + share @ (pooled.loading - loading) ** 2
+    return table.assign(
+        reliability=loading**2 / (loading**2 + error / count),
+        se=np.sqrt(error / count),
+        reliability_calibrated=loading**2 / (loading**2 + noise / count),
+    )
