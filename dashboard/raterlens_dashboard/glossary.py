@@ -110,6 +110,10 @@ TERMS: dict[str, Term] = {
         "Reliability", "The share of the differences in scores that is real, from 0 to 1."
     ),
     "reliability_range": Term("95% interval", "Where the reliability probably lies.", "text"),
+    "error_of_measurement": Term(
+        "Error of measurement", "How far, in points, chance moves the score of a response."
+    ),
+    "retest": Term("Test-retest", "The correlation between the rater's own two readings."),
     "mic": Term("MIC", "Mean inter-correlation: the rater's average correlation with the others."),
     "daf": Term("DAF", "Dis-attenuation formula: reliability worked out from trios of raters."),
     "rit": Term("r_it", "Reliability from the correlation with the other raters' mean."),
@@ -180,6 +184,9 @@ _FLAG_NAMES = {
     "central": "Keeps to the middle",
     "erratic": "Inconsistent",
     "halo": "Criteria too alike",
+    "apart": "Judges something else",
+    "criterion_bias": "Off on one criterion",
+    "task_bias": "Off on one task",
 }
 
 

@@ -90,12 +90,21 @@ def overview(result: Analysis) -> str:
 
 
 def leaderboard(result: Analysis) -> str:
-    error, among = _judged(result, result.raters["typical_error"])
+    error, among = _judged(result, _unflattered(result, result.raters["typical_error"]))
     if len(error) < 2:
         return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
     return (
         f"A rater's score is typically between {_ends(error, '.2f')} points from the score that "
         f"the pool would give{among}."
+    )
+
+
+def flattered(result: Analysis) -> str:
+    if not (names := tables.flattered(result)):
+        return ""
+    return (
+        f"Agreeing too well makes a rater look precise, so these figures may flatter "
+        f"{listed(names)}. See Rating machines."
     )
 
 
@@ -113,7 +122,7 @@ def unlinked_groups(groups: int) -> str:
 
 def machines(result: Analysis) -> str:
     exact, expected = result.summary["exact"], result.summary["exact_expected"]
-    names = tables.flagged_names(tables.machine_flags(result))
+    names = tables.flattered(result)
     if names:
         verb = "agrees" if len(names) == 1 else "agree"
         verdict = f"{listed(names)} {verb} exactly more often than careful work explains."
@@ -143,17 +152,19 @@ def thin_jmle(result: Analysis) -> str:
 def reliability(result: Analysis) -> str:
     table = tables.reliability(result)
     for key in ("reliability", "daf"):
-        known, among = _judged(result, table[key])
+        known, among = _judged(result, _unflattered(result, table[key]))
         if len(known) > 1:
             return (
                 f"Between {_ends(known, '.0%')} of the variation in a rater's scores reflects "
                 f"real differences in the work{among}. The rest is noise."
             )
-    verdict = f"No rater's own reliability can be estimated. {reason(result, 'reliability')}"
     known, among = _judged(result, table["mic"])
     if len(known) < 3:
-        return verdict
-    return f"{verdict} Correlations with colleagues lie between {_ends(known, '.2f')}{among}."
+        return f"Reliability cannot be estimated here. {reason(result, 'reliability')}"
+    return (
+        f"Raters' scores correlate between {_ends(known, '.2f')} with their colleagues'{among}. "
+        "These ratings cannot show how much of the gap to 1 is a rater's own noise."
+    )
 
 
 def clusters(result: Analysis) -> str:
@@ -212,6 +223,12 @@ def _ends(values: pd.Series, style: str) -> str:
         who = f"rater {name}" if name.isdigit() else name
         ends.append(f"{values[name]:{style}} ({who})")
     return " and ".join(ends)
+
+
+def _unflattered(result: Analysis, values: pd.Series) -> pd.Series:
+    """Without those who agree too well, so that no sentence holds one up as the best."""
+    rest = values.drop(tables.flattered(result))
+    return rest if rest.count() > 1 else values
 
 
 def _judged(result: Analysis, values: pd.Series) -> tuple[pd.Series, str]:

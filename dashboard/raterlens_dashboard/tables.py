@@ -61,6 +61,11 @@ def flagged_names(flags: pd.DataFrame) -> list[str]:
     return list(_involved(flags)["rater"].unique())
 
 
+def flattered(result: Analysis) -> list[str]:
+    """Raters who agree too well: matching another's scores passes for precision."""
+    return flagged_names(machine_flags(result))
+
+
 def machine_flags(result: Analysis) -> pd.DataFrame:
     return result.flags[result.flags["kind"] == "machine"]
 
@@ -90,7 +95,9 @@ def machine_pairs(result: Analysis) -> pd.DataFrame:
 def reliability(result: Analysis) -> pd.DataFrame:
     table = ranked(result).sort_values(["reliability", "mic"], ascending=False, kind="stable")
     interval = _span(table["reliability_low"], table["reliability_high"], "reliability")
-    columns = ["reliability", "reliability_range", "mic", "daf", "rit", "shared"]
+    columns = ["reliability", "reliability_range", "mic", "daf", "rit"]
+    columns += ["retest"] if table["retest"].notna().any() else []
+    columns += ["error_of_measurement", "shared"]
     return _in_range(table.assign(reliability_range=interval)[columns])
 
 

@@ -160,7 +160,7 @@ def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
     tree, _, heatmap = page.locator(".js-plotly-plot").all()
 
     def left_to_right(chart):
-        labels = chart.locator(".xaxislayer-above .xtick")
+        labels = chart.locator("g.xtick")
         expect(labels).to_have_count(6)
         ticks = sorted(labels.all(), key=lambda tick: tick.bounding_box()["x"])
         return [tick.text_content() for tick in ticks]

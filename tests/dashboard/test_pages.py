@@ -84,6 +84,13 @@ def test_two_schools_are_named_on_the_overview(start):
     assert "Cluster 2 is R02, R05, R09 and R12." in words(start(DEMOS["panel"].ratings()))
 
 
+@pytest.mark.parametrize("page", ["leaderboard", "reliability"])
+def test_a_copier_is_not_held_up_as_the_best(start, page):
+    app = visit(start(), page)
+    assert "R07" not in app.container(key="lead").text[0].value
+    assert "may flatter R07" in words(app)
+
+
 def test_a_blank_comes_with_the_analysis_s_reason(start):
     frame = THIN["continuous scores"]()
     reasons = raterlens.analyze(raterlens.read(frame)).reasons

@@ -27,7 +27,10 @@ def result():
 
 def with_raters(result, **columns):
     return SimpleNamespace(
-        raters=result.raters.assign(**columns), summary=result.summary, reasons=result.reasons
+        raters=result.raters.assign(**columns),
+        summary=result.summary,
+        reasons=result.reasons,
+        flags=result.flags,
     )
 
 

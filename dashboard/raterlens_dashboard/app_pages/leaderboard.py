@@ -10,6 +10,7 @@ study = session.study()
 result = study.result
 
 elements.lead(study.of(sentences.leaderboard))
+elements.caution(study.of(sentences.flattered))
 elements.caution(unlinked := sentences.unlinked(result))
 if (ranking := study.of(raters.ranking)) is None:
     elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")

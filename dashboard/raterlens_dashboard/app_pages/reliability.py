@@ -11,6 +11,7 @@ study = session.study()
 result = study.result
 
 elements.lead(study.of(sentences.reliability))
+elements.caution(study.of(sentences.flattered))
 if (figure := study.of(raters.estimates)) is None:
     st.stop()
 elements.chart(figure, "The estimates of each rater's reliability")

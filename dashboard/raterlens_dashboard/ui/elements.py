@@ -21,6 +21,8 @@ _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
     "tenths": {"format": "%,.1f"},
     "score": {"format": "localized"},
 }
+_WIDTHS = {"status": 130, "concerns": 165, "remark": 200}
+"""The grid sizes a column from a sample of its rows, which cuts off rare long values."""
 _MOST_ROWS = 14
 _MOST_UNPINNED = 10
 _MOST_CARDS = 6
@@ -155,11 +157,12 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
 def _column(key: str, pinned: bool) -> Any:
     entry = term(key)
     shared: dict[str, Any] = {"label": entry.label, "help": entry.meaning or None, "pinned": pinned}
+    shared["width"] = _WIDTHS.get(key)
     if key == "status":
         return st.column_config.MultiselectColumn(
             **shared, options=list(STATUSES.values()), color=["orange", "blue", "gray"]
         )
     if entry.style not in _NUMBER_FORMATS:
-        return st.column_config.Column(**shared, width=170 if key == "concerns" else None)
+        return st.column_config.Column(**shared)
     # Headings are always on the left, so in a wide column a number on the right looks misplaced.
     return st.column_config.NumberColumn(**shared, **_NUMBER_FORMATS[entry.style], alignment="left")
