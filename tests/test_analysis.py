@@ -11,7 +11,7 @@ from frames import analyze, apart, by_rater, rasch_frame
 from raterlens import InputError, columns
 
 quick = settings(derandomize=True, deadline=None, database=None)
-POOLED = ("reliability", "typical_error", "rank", "retest", "validity_exact")
+POOLED = ("reliability", "typical_error", "error_of", "rank", "retest", "validity_exact")
 
 
 @st.composite

@@ -76,6 +76,22 @@ def test_difficulties_are_recovered_with_tasks_crossed_or_nested(nested):
     assert abs(excess(result)) < 0.025
 
 
+def test_a_criterion_with_full_marks_for_all_is_extreme_and_moves_no_other():
+    frame = rasch_frame(SEVERITY, 600, criteria=(0, 0.5, -0.5))
+    frame.loc[frame["criterion"] == "C0000", "score"] = 4
+    report = analyze(frame).rasch
+    assert report.converged
+    assert report.facets["criterion"]["extreme"].tolist() == [True, False, False]
+    assert np.allclose(report.facets["criterion"]["measure"][1:], [0.5, -0.5], atol=0.15)
+
+
+def test_a_bank_of_tasks_with_few_responses_each_converges():
+    tasks = np.random.default_rng(1).normal(0, 1.5, 300)
+    report = analyze(rasch_frame(SEVERITY, 1500, tasks=tasks, nested=True)).rasch
+    assert report.converged
+    assert np.corrcoef(report.facets["task"]["measure"], tasks)[0, 1] > 0.75
+
+
 def test_jmle_cannot_tell_a_nested_task_from_its_responses():
     frame = rasch_frame(SEVERITY, 200, 4, tasks=(-0.5, 0.5), nested=True)
     result = analyze(frame, method="jmle")

@@ -47,9 +47,11 @@ def test_planted_schools_are_found(sizes, design):
     assert (structure.scree["eigenvalue"] > structure.scree["chance"])[1 : len(sizes)].all()
 
 
-@pytest.mark.parametrize("design", [{"responses": 80}, {"reads": 2, "responses": 1200}])
-def test_one_school_is_left_whole_and_seldom_rejected(design):
-    results = [analyze(schools((10,), 1, seed=seed, **design)[0]) for seed in range(12)]
+@pytest.mark.parametrize(
+    ("raters", "responses", "reads"), [(10, 80, None), (30, 12, None), (10, 1200, 2), (30, 5000, 2)]
+)
+def test_one_school_is_left_whole_and_seldom_rejected(raters, responses, reads):
+    results = [analyze(schools((raters,), 1, responses, reads, seed)[0]) for seed in range(12)]
     assert {result.summary["clusters"] for result in results} == {1}
     assert sum(result.structure.p_value < 0.05 for result in results) <= 3
     assert 0.7 < np.mean([r.structure.chi_square / r.structure.df for r in results]) < 1.3

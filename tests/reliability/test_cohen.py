@@ -117,6 +117,12 @@ def test_a_rater_who_reverses_the_scale_is_named():
     assert any("R0000 run against" in note for note in result.notes)
 
 
+def test_raters_who_barely_correlate_get_no_r_it():
+    result = analyze(by_rater(A=[1, 2, 1, 2] * 10 + [1], B=[1, 1, 2, 2] * 10 + [1]))
+    assert 0 < result.summary["mean_correlation"] < 0.1
+    assert result.raters["rit"].isna().all()
+
+
 def test_a_daf_above_one_is_called_out_of_range():
     first, second = np.random.default_rng(0).normal(size=(2, 100))
     second += first / 2

@@ -12,7 +12,8 @@ from scipy import sparse
 from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
 from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
 from raterlens.rasch.model import Model, category_chances, moments
-from raterlens.rasch.pairwise import estimate_pairwise
+from raterlens.rasch.pairwise import PRIOR_PRECISION, estimate_pairwise
+from raterlens.solving import System
 
 _MOST_NODES = 121
 _MOST_ROUNDS = 40
@@ -65,7 +66,9 @@ class MarginalFit(Fit):
             likelihood /= likelihood.sum(1, keepdims=True)
             self._posterior, self._weights = likelihood, weights / weights.sum()
             step = self._difficulty_step()
-            if single_item or (round_ > 1 and np.abs(step).max() < _TOLERANCE):
+            # A tenth of a standard error is as negligible, and thin data would creep on for ever.
+            negligible = np.maximum(_TOLERANCE, 0.1 / np.sqrt(self._information.diagonal))
+            if single_item or (round_ > 1 and (np.abs(step) < negligible).all()):
                 return True
             self.parameters[self._difficulties] += step.clip(-1.5, 1.5)
         return False
@@ -93,18 +96,26 @@ class MarginalFit(Fit):
         loads = self._rated @ per_rating
         spread = max(float(self._weights @ (self._grid - self.mean_ability) ** 2), 0.1)
         absorbed = sparse.diags_array(1 / (loads.sum(1) / 2 + 1 / (spread * self._worth))) @ loads
-        matrix = (
-            design.T @ sparse.diags_array(information) @ design - loads.T @ absorbed
-        ).toarray()
-        centring = np.eye(len(matrix))
-        for facet in ("task", "criterion"):
-            span = model.span[facet]
-            part = slice(
-                span.start - self._difficulties.start, span.stop - self._difficulties.start
-            )
-            centring[part, part] -= 1 / (span.stop - span.start)
-        self._covariance = np.linalg.pinv(centring @ matrix @ centring, 1e-9, hermitian=True)
-        return self._covariance @ gradient
+        matrix = design.T @ sparse.diags_array(information) @ design - loads.T @ absorbed
+        self._information = System(matrix + PRIOR_PRECISION * sparse.eye_array(len(gradient)))
+        gradient -= PRIOR_PRECISION * self.parameters[self._difficulties]
+        # Lagrange's correction, which keeps the tasks and the criteria each centred on 0.
+        along = np.column_stack([self._information.solve(facet) for facet in self._centred])
+        self._centring = along, along @ np.linalg.pinv(self._centred @ along)
+        return self._information.solve(gradient) - self._centring[1] @ (gradient @ along)
+
+    @cached_property
+    def _centred(self) -> Floats:
+        """For tasks and for criteria, 1 at each difficulty whose total is not extreme."""
+        model = self.model
+        rose, fell = (
+            model.location_design.T @ sum_by(model.unit, differs, self._units)
+            for differs in (model.category > 0, model.category < model.top[model.owner.codes])
+        )
+        centred = np.zeros((2, model.size))
+        for row, facet in zip(centred, ("task", "criterion"), strict=True):
+            row[model.span[facet]] = (rose * fell)[model.span[facet]] > 0
+        return centred[:, self._difficulties]
 
     @property
     def mean_ability(self) -> float:
@@ -127,18 +138,17 @@ class MarginalFit(Fit):
         elements = getattr(self.model.meetings.ratings, facet)
         present = compact(elements.codes)[0]
         measure, variance = np.full((2, elements.size), np.nan)
+        extreme = np.zeros(elements.size, dtype=bool)
         if facet == "response":
             measure[present], variance[present] = self._abilities
         else:
-            variances = np.zeros(self.model.size)
-            variances[self._difficulties] = np.diag(self._covariance) / self._worth
-            span = self.model.span[facet]
-            measure[present] = self.parameters[span][present]
-            variance[present] = variances[span][present].clip(0)
-        nobody = np.zeros(elements.size, dtype=bool)
-        return Measures(
-            measure, np.sqrt(variance), nobody, nobody.astype(np.intp), facet != "response"
-        )
+            position = self.model.span[facet].start - self._difficulties.start + present
+            centred = self._information.variances() - np.einsum("df,df->d", *self._centring)
+            measure[present] = self.parameters[self._difficulties][position]
+            variance[present] = centred[position].clip(0) / self._worth
+            extreme[present] = ~self._centred.any(0)[position]
+        group = np.zeros(elements.size, dtype=np.intp)
+        return Measures(measure, np.sqrt(variance), extreme, group, facet != "response")
 
     @cached_property
     def _terms(self) -> Floats:

@@ -26,8 +26,8 @@ from raterlens.solving import System, maximise
 
 _MOST_PARTNERS = 24
 """On a linking paper, more partners than this cut a standard error by under 2%."""
-_PRIOR_PRECISION = 1 / 5**2
-"""A prior SD of 5 logits keeps extreme raters and gaps between thresholds finite."""
+PRIOR_PRECISION = 1 / 5**2
+"""A prior SD of 5 logits keeps extreme measures and gaps between thresholds finite."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class _Likelihood:
         shift = sparse.eye_array(model.exists.size, k=1) + sparse.eye_array(model.exists.size, k=-1)
         gaps = (shift @ model.threshold_design - 2 * model.threshold_design).tocsr()[inner]
         is_location = np.arange(model.size) < model.span["threshold"].start
-        return _PRIOR_PRECISION * (gaps.T @ gaps + sparse.diags_array(is_location * 1.0)).tocsr()
+        return PRIOR_PRECISION * (gaps.T @ gaps + sparse.diags_array(is_location * 1.0)).tocsr()
 
     def _chances(self, parameters: Floats) -> tuple[Floats, float]:
         """Each table's chances of each first category, and the log-likelihood."""
@@ -169,7 +169,7 @@ class _Likelihood:
         A link of one or two responses is fitted exactly, so the sandwich takes it for certain.
         """
         raters, information = self.model.span["rater"], self.information
-        of_origin = 1 / (_PRIOR_PRECISION * group_sizes(self.model.meetings.group))
+        of_origin = 1 / (PRIOR_PRECISION * group_sizes(self.model.meetings.group))
         return (information.variances() - 1 / information.diagonal)[raters] - of_origin
 
     @cached_property

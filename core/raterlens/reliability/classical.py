@@ -72,7 +72,7 @@ class Classical:
         )
         found.explain(
             ("rit", "mean_correlation"),
-            f"r_it needs {enough} shared with others, and raters who correlate positively.",
+            f"r_it needs {enough} shared with others, and raters who clearly correlate.",
         )
         if (beyond := (self.daf > 1) | (self.daf < 0)).any():
             found.notes.append(

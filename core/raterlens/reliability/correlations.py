@@ -7,6 +7,7 @@ from scipy import sparse
 
 from raterlens.agreement.meetings import Pairs, PairTotals
 from raterlens.arrays import Floats, Ints, mean_by, ratio, sum_by
+from raterlens.reliability.cohen import SMALLEST_DIVISOR
 from raterlens.reliability.reads import Reads
 
 _FEWEST_FOR_A_CORRELATION = 3
@@ -82,5 +83,6 @@ def reliability_from_rest(reads: Reads, mean_r: float, min_overlap: int) -> Floa
     # The error of the others' mean goes as 1 / their number, hence the harmonic mean.
     others = 1 / mean_by(reads.rater, 1 / reads.partners, reads.raters)
     of_others_mean = ratio(others * mean_r, 1 + (others - 1) * mean_r)
+    usable = (reads.by_rater >= min_overlap) & (of_others_mean >= SMALLEST_DIVISOR)
     # Squaring must not turn a rater who runs against the others into a reliable one.
-    return np.where(reads.by_rater >= min_overlap, ratio(r.clip(0) ** 2, of_others_mean), np.nan)
+    return np.where(usable, ratio(r.clip(0) ** 2, of_others_mean), np.nan)

@@ -63,31 +63,43 @@ def one_school(r: Floats, overlap: Floats, reads: Floats) -> Schools:
     # Raters who read the same papers share their luck of the draw, and the loadings absorb it.
     same_papers = np.outer(1 - reliability, 1 - reliability)
     own_papers = (1 - np.outer(reliability, reliability)) ** 2
-    share = overlap / np.sqrt(np.outer(reads, reads))
+    share = _same_papers(overlap, reads)
     variance = share * same_papers + (1 - share) * own_papers
     return _fit(r, (overlap - 2).clip(0) / variance, everyone, rough.loading)
 
 
-def one_factor_test(one: Schools) -> tuple[float, float]:
-    """Chi-square and its p-value, on Fisher's z so that small overlaps behave."""
-    fitted = one.fitted.clip(-0.99, 0.99)
-    residual = (np.arctanh(one.r.clip(-0.99, 0.99)) - np.arctanh(fitted)) * (1 - fitted**2)
+def _same_papers(overlap: Floats, reads: Floats) -> Floats:
+    """1 where two raters read just the same papers, near 0 where they share few of theirs."""
+    return overlap / np.sqrt(np.outer(reads, reads))
+
+
+def one_factor_test(one: Schools, overlap: Floats, reads: Floats) -> tuple[float, float]:
+    """Chi-square and its p-value."""
+    fitted, n, share = one.fitted.clip(-0.99, 0.99), overlap.clip(3), _same_papers(overlap, reads)
+    # A pair's own small sample is skewed, so it is judged on Fisher's z less that scale's bias.
+    # On common papers the loadings absorb the skew, and the plain residual is the one to use.
+    z = np.arctanh(one.r.clip(-0.99, 0.99)) - np.arctanh(fitted) - fitted / n
+    own_sample = z * (1 - fitted**2) * np.sqrt((n - 3) / (n - 2))
+    residual = share * (one.r - fitted) + (1 - share) * own_sample
     chi_square = float((one.weight * residual**2).sum() / 2)
     return chi_square, float(chdtrc(one.df, chi_square))
 
 
-def find_schools(one: Schools) -> Schools:
-    """Split for as long as a split is beyond chance and large enough to matter."""
+def find_schools(one: Schools, papers: int) -> Schools:
+    """Split for as long as a split is beyond chance and large enough to matter.
+
+    `papers` is how many a typical rater read.
+    """
     best = one
     while best.count < _MOST_SCHOOLS:
-        splits = [s for school in range(best.count) if (s := _split(best, school)) is not None]
+        splits = [s for school in range(best.count) if (s := _split(best, school, papers))]
         if not splits:
             break
         best = min(splits, key=lambda split: split.misfit)
     return best
 
 
-def _split(current: Schools, school: int, tries: int = 3) -> Schools | None:
+def _split(current: Schools, school: int, papers: int, tries: int = 3) -> Schools | None:
     members = np.flatnonzero(current.school == school)
     if len(members) < 2 * SMALLEST_SCHOOL - 1:
         return None
@@ -96,7 +108,7 @@ def _split(current: Schools, school: int, tries: int = 3) -> Schools | None:
     proposed = current.school.copy()
     proposed[members[direction > direction.mean()]] = current.count
     split = _settle(current, proposed)
-    if split is None or not _is_beyond_chance(current, split, len(members)):
+    if split is None or not _is_beyond_chance(current, split, len(members), papers):
         return None
     smallest = np.flatnonzero(split.school == np.bincount(split.school).argmin())
     if len(smallest) >= SMALLEST_SCHOOL:
@@ -107,7 +119,8 @@ def _split(current: Schools, school: int, tries: int = 3) -> Schools | None:
     # One close pair can hide a real split, so look again without it.
     weight = current.weight.copy()
     weight[np.ix_(smallest, smallest)] = 0
-    return _split(_fit(current.r, weight, current.school, current.loading), school, tries - 1)
+    without = _fit(current.r, weight, current.school, current.loading)
+    return _split(without, school, papers, tries - 1)
 
 
 def _settle(current: Schools, school: Ints) -> Schools | None:
@@ -123,12 +136,16 @@ def _settle(current: Schools, school: Ints) -> Schools | None:
     return fit
 
 
-def _is_beyond_chance(current: Schools, split: Schools, members: int) -> bool:
+def _is_beyond_chance(current: Schools, split: Schools, members: int, papers: int) -> bool:
     """Bonferroni over every way to split the members, allowing for misfit that remains."""
     if split.df < 1:
         return False
     gain = (current.misfit - split.misfit) / max(split.misfit / split.df, 1)
-    return bool(gain > ndtri_exp(np.log(_ALPHA) - (members - 1) * np.log(2)) ** 2)
+    z = -ndtri_exp(np.log(_ALPHA) - (members - 1) * np.log(2))
+    # The gain's root is a standardised chi-square on the papers read, with a long tail when
+    # they are few. Wilson and Hilferty's cube gives its quantile.
+    spread = 2 / (9 * max(papers - 2, 1))
+    return bool(gain > ((1 - spread + z * np.sqrt(spread)) ** 3 - 1) ** 2 / (9 * spread))
 
 
 def _fit(r: Floats, weight: Floats, school: Ints, loading: Floats) -> Schools:

@@ -16,6 +16,7 @@ from raterlens.reliability.schools import Schools, find_schools, one_factor_test
 
 _MOST_RATERS = 2000
 _SCREE_COMPONENTS = 12
+_SCREE_PAPERS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +27,7 @@ class Structure:
     r: sparse.csr_array
     overlap: sparse.csr_array
     daf: Floats
+    reads: Floats
     one: Schools
 
     @classmethod
@@ -47,11 +49,11 @@ class Structure:
             raise NotEstimableError(f"Clusters are sought among at most {_MOST_RATERS:,} raters.")
         r, overlap = r[members][:, members], overlap[members][:, members]
         one = one_school(r.toarray(), overlap.toarray(), reads[members])
-        return cls(members, names[members], r, overlap, daf[members], one)
+        return cls(members, names[members], r, overlap, daf[members], reads[members], one)
 
     @cached_property
     def schools(self) -> Schools:
-        return find_schools(self.one)
+        return find_schools(self.one, int(np.median(self.reads)))
 
     @property
     def clusters(self) -> Floats:
@@ -75,13 +77,19 @@ class Structure:
     def df(self) -> int:
         return max(self.one.df, 0)
 
+    @cached_property
+    def _test(self) -> tuple[float, float]:
+        if not self.df:
+            return np.nan, np.nan
+        return one_factor_test(self.one, self.overlap.toarray(), self.reads)
+
     @property
     def chi_square(self) -> float:
-        return one_factor_test(self.one)[0] if self.df else np.nan
+        return self._test[0]
 
     @property
     def p_value(self) -> float:
-        return one_factor_test(self.one)[1] if self.df else np.nan
+        return self._test[1]
 
     @cached_property
     def _corrected(self) -> Floats:
@@ -132,7 +140,10 @@ class Structure:
             return np.linalg.eigvalsh(matrix)[::-1][:_SCREE_COMPONENTS]
 
         draws = 100 if size <= 200 else 20
-        by_chance = [eigenvalues(rng.normal(size=error.shape) * error) for _ in range(draws)]
+        # Residuals are correlations of errors: on few papers they hang together by chance.
+        papers = int(np.clip(np.median(self.reads) - 1, 3, _SCREE_PAPERS))
+        noise = (np.corrcoef(rng.normal(size=(size, papers))) for _ in range(draws))
+        by_chance = [eigenvalues(r * np.sqrt(papers - 1) * error) for r in noise]
         observed = eigenvalues((one.r - one.fitted) * (one.weight > 0))
         return pd.DataFrame(
             {
