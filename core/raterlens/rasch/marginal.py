@@ -114,7 +114,7 @@ class MarginalFit(Fit):
         )
         centred = np.zeros((2, model.size))
         for row, facet in zip(centred, ("task", "criterion"), strict=True):
-            row[model.span[facet]] = (rose * fell)[model.span[facet]] > 0
+            row[model.span[facet]] = np.minimum(rose, fell)[model.span[facet]] > 0
         return centred[:, self._difficulties]
 
     @property
@@ -146,7 +146,7 @@ class MarginalFit(Fit):
             centred = self._information.variances() - np.einsum("df,df->d", *self._centring)
             measure[present] = self.parameters[self._difficulties][position]
             variance[present] = centred[position].clip(0) / self._worth
-            extreme[present] = ~self._centred.any(0)[position]
+            extreme[present] = self._centred[:, position].sum(0) == 0
         group = np.zeros(elements.size, dtype=np.intp)
         return Measures(measure, np.sqrt(variance), extreme, group, facet != "response")
 
