@@ -79,6 +79,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("designs", nargs="*", help=", ".join(DESIGNS))
     parser.add_argument("--pools", type=int, default=100)
+    parser.add_argument("--workers", type=int)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     jobs = [
@@ -86,7 +87,7 @@ def main():
         for name, case in product(options.designs or DESIGNS, CASES)
         if applies(DESIGNS[name], case)
     ]
-    with ProcessPoolExecutor() as workers:
+    with ProcessPoolExecutor(options.workers) as workers:
         rows = list(workers.map(trial, *zip(*jobs, strict=True)))
     table = pd.DataFrame(rows, columns=["design", "case", "caught", "wrong", "kinds"])
     for title, column in (("Caught", "caught"), ("With a wrong flag", "wrong")):

@@ -11,7 +11,7 @@ from frames import analyze, apart, by_rater, rasch_frame
 from raterlens import InputError, columns
 
 quick = settings(derandomize=True, deadline=None, database=None)
-POOLED = ("reliability", "typical_error", "error_of", "rank", "retest", "validity_exact")
+OPTIONAL = ("retest", "validity_exact")
 
 
 @st.composite
@@ -64,7 +64,7 @@ def assert_same_figures(first, second, tolerance, shifted=0):
     theirs = theirs.set_axis(theirs.index.str[-len(ours.index[0]) :]).loc[ours.index]
     theirs[["mean", "fair_average"]] -= shifted
     # Groups and clusters of equal size are numbered by name.
-    figures = [name for name in ours if not name.startswith(("group", "cluster", *POOLED))]
+    figures = [name for name in ours if not name.startswith(("group", "cluster", "rank"))]
     close = {"atol": tolerance, "rtol": tolerance}
     pd.testing.assert_frame_equal(ours[figures], theirs[figures], **close)
     summaries = (pd.Series(result.summary, dtype=float) for result in (first, second))
@@ -85,7 +85,7 @@ def test_any_table_gives_finite_figures_or_reasons(frame, chosen):
             assert np.allclose(result.rasch.curves(scale).sum(axis=1), 1)
     blank = {*result.raters.columns[result.raters.isna().any()]}
     blank |= {name for name, value in result.summary.items() if pd.isna(value)}
-    assert not {name for name in blank - {*result.reasons} if not name.startswith(POOLED)}
+    assert not {name for name in blank - {*result.reasons} if not name.startswith(OPTIONAL)}
     shares = result.raters[["exact", "adjacent", "discrepant", "exact_expected"]].stack().dropna()
     assert shares.between(0, 1 + 1e-5).all()
 

@@ -15,7 +15,7 @@ from raterlens.description import describe
 from raterlens.errors import NotEstimableError
 from raterlens.findings import Findings, listed
 from raterlens.monitoring.adjudicators import unlabelled_adjudicators
-from raterlens.monitoring.evidence import flag_table, statuses
+from raterlens.monitoring.evidence import Flag, flag_table, statuses
 from raterlens.monitoring.machines import machine_flags
 from raterlens.monitoring.verdicts import can_be_judged, scoring_flags
 from raterlens.rasch.findings import RASCH_FIGURES, fit_rasch, rasch_findings
@@ -29,6 +29,7 @@ from raterlens.reliability.retest import FEWEST_REREAD, retest_reliability
 from raterlens.settings import Method, Settings
 
 _CATEGORY_FIGURES = ("exact", "adjacent", "discrepant", "kappa", "qwk", "alpha_nominal")
+_NO_PARTNER = "A rater who shares no independent read with a colleague cannot be compared."
 
 
 class Pipeline:
@@ -86,10 +87,7 @@ class Pipeline:
             found.include(category_agreement(self.categorical, self.comparisons))
         if self.meetings.is_shared.any():
             found.include(variance_agreement(self.meetings.shared))
-        return found.explain(
-            ("level", "exact", "adjacent", "discrepant", "exact_expected"),
-            "A rater who shares no independent read with a colleague cannot be compared.",
-        )
+        return found.explain(("level", "exact", "adjacent", "discrepant"), _NO_PARTNER)
 
     def _fit(self, method: Method) -> RaschReport | str:
         """The fitted model, or the reason why there is none."""
@@ -107,9 +105,9 @@ class Pipeline:
 
     def _rasch(self) -> Findings:
         fit = self._fit(self.settings.method)
-        return (
-            Findings().explain(RASCH_FIGURES, fit) if isinstance(fit, str) else rasch_findings(fit)
-        )
+        if isinstance(fit, str):
+            return Findings().explain(RASCH_FIGURES, fit)
+        return rasch_findings(fit).explain(("exact_expected",), _NO_PARTNER)
 
     @cached_property
     def reads(self) -> Reads:
@@ -122,9 +120,9 @@ class Pipeline:
         return Classical(self.reads, self.meetings.pairs, self.settings.min_overlap)
 
     def _reliability(self) -> Findings:
-        found = Findings()
-        if self.ratings.reading.any():
-            found.raters["retest"], found.raters["retest_responses"] = self.retest
+        retest, reread = self.retest
+        found = Findings({"retest": retest, "retest_responses": reread.astype(int)})
+        if reread.any():
             found.explain(("retest",), f"Test-retest needs {FEWEST_REREAD} responses read again.")
         if self.classical is None:
             return found
@@ -132,7 +130,15 @@ class Pipeline:
         found.raters["level"] = self.reads.levels.level * self.reads.rater_unit
         if isinstance(self._precision, str):
             return found.explain((*RELIABILITY, *RANKING), self._precision)
-        found.include(self._precision.findings(unranked=self.adjudicators))
+        named = [name for flag in self._machines for name in (flag.rater, flag.partner)]
+        dependent = self.ratings.rater.labels.isin(named)
+        if dependent.any():
+            found.explain(
+                RANKING,
+                "Raters who may not be scoring independently, or who share too few responses, "
+                "have no typical error or rank: matching a partner would flatter them.",
+            )
+        found.include(self._precision.findings(unranked=self.adjudicators | dependent))
         return found
 
     @cached_property
@@ -168,9 +174,15 @@ class Pipeline:
         return can_be_judged(self.reads) & ~self.adjudicators
 
     @cached_property
-    def flags(self) -> pd.DataFrame:
+    def _machines(self) -> list[Flag]:
         default = self._fit("pairwise")
-        flags = [] if isinstance(default, str) else machine_flags(default, self.comparisons)
+        if isinstance(default, str) or self.classical is None:
+            return []
+        return machine_flags(default, self.comparisons, self.classical.schools)
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        flags = list(self._machines)
         if self.classical is not None and self.precision is not None:
             structure = self.classical.structure
             flags += scoring_flags(self.precision, structure, self.retest, self.judged)

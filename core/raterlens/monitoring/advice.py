@@ -50,8 +50,14 @@ class Linking:
 
     def advice(self) -> pd.DataFrame:
         """Who should read whose responses, the most useful first."""
-        rows = (self._row(*wanted) for wanted in islice(self._wanted(), _MOST_ROWS))
-        return pd.DataFrame([row for row in rows if row], columns=_COLUMNS)
+        rows, taken = [], dict[int, Ints]()
+        for reader, partner, purpose, wanted in islice(self._wanted(), _MOST_ROWS):
+            read = taken.get(reader, self._read_by(reader))
+            chosen = self._choose(np.setdiff1d(self._read_by(partner), read), wanted)
+            taken[reader] = np.concatenate([read, chosen])
+            if len(chosen):
+                rows.append(self._row(reader, partner, purpose, chosen))
+        return pd.DataFrame(rows, columns=_COLUMNS)
 
     def _wanted(self) -> Iterator[tuple[int, int, str, int]]:
         """Reader, partner, purpose and number of reads."""
@@ -84,13 +90,12 @@ class Linking:
             return same[0]
         return (leaders[1], main[1]) if len(main) > 1 else (leaders[1], leaders[2])
 
-    def _row(self, reader: int, partner: int, purpose: str, wanted: int) -> tuple[object, ...]:
-        unread = np.setdiff1d(self._read_by(partner), self._read_by(reader))
-        if not len(unread):
-            return ()
-        # From weakest to strongest: a correlation needs the whole range.
+    def _choose(self, unread: Ints, wanted: int) -> Ints:
+        """From weakest to strongest: a correlation needs the whole range."""
         ordered = unread[np.argsort(self._quality[unread], kind="stable")]
-        chosen = ordered[np.linspace(0, len(unread) - 1, min(wanted, len(unread))).astype(int)]
+        return ordered[np.linspace(0, len(unread) - 1, min(wanted, len(unread))).astype(int)]
+
+    def _row(self, reader: int, partner: int, purpose: str, chosen: Ints) -> tuple[object, ...]:
         response = self.meetings.ratings.response
         names = response.labels[response.codes[self.meetings.responses.starts[np.sort(chosen)]]]
         message = (

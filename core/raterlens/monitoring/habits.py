@@ -82,8 +82,10 @@ class Habits:
         gaps = (self._own - self._others) ** 2 / (self._others_error + self._usual_error)
         by_task = (sum_by(reads.task, gaps, 0) + 20 * gaps.mean()) / (np.bincount(reads.task) + 20)
         hardness = self._mean(np.nan_to_num(ratio(by_task, gaps.mean()), nan=1)[reads.task])
-        usual = self.usual(ratio(error, hardness)) * hardness
-        return error, np.fmax(se, error * self._least_se), usual
+        # With few papers each the raters' own figures are noisy, and their median runs low.
+        usual = np.fmax(self.usual(ratio(error, hardness)), self._usual_error) * hardness
+        gap_variance = error + self.slope**2 * self._mean(self._others_error)
+        return error, np.fmax(se, np.sqrt(2) * gap_variance * self._least_se), usual
 
     @cached_property
     def noise(self) -> Ratio:

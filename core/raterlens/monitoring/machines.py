@@ -29,7 +29,7 @@ _PAST_FLAWLESS = 0.85
 """A share of the flawless rate that no difference in the shape of errors accounts for."""
 _PAST_PAIR_FLOOR = 0.7
 """Likewise for a pair, where it is wider: two raters may also read the rubric alike."""
-_CONFIRMED = 2.4
+_CONFIRMED, _CONFIRMED_PAST_FLOOR = 2.4, 2.0
 """Only raters with a proven excess are asked this second question, so it needs no correction."""
 
 
@@ -62,20 +62,26 @@ class _Record:
 
     def shortfall(self, share: Floats | float, worth: float) -> Floats:
         """Standard errors below this share of expected disagreement (binomial likelihood)."""
-        seen = ratio(self.observed, self.responses).clip(0, 1)
+        # A quarter of a disagreement more, or a short run of matches would count for too much.
+        seen = ratio(self.observed + 0.25 / worth, self.responses).clip(0, 1)
         null = (share * ratio(self.expected, self.responses)).clip(1e-9, 1 - 1e-9)
         distance = (rel_entr(seen, null) + rel_entr(1 - seen, 1 - null)).clip(0)
         return np.sign(null - seen) * np.sqrt(2 * distance * worth * self.responses.clip(0))
 
 
-def machine_flags(report: RaschReport, comparisons: Comparisons) -> list[Flag]:
-    return _Inquiry(report, comparisons).flags()
+def machine_flags(
+    report: RaschReport, comparisons: Comparisons, cluster: Floats | None
+) -> list[Flag]:
+    """`cluster` is given where the raters fall into schools."""
+    return _Inquiry(report, comparisons, cluster).flags()
 
 
 class _Inquiry:
-    def __init__(self, report: RaschReport, comparisons: Comparisons) -> None:
+    def __init__(
+        self, report: RaschReport, comparisons: Comparisons, cluster: Floats | None
+    ) -> None:
         self.meetings = meetings = report.fit.model.meetings
-        self.comparisons = comparisons
+        self.comparisons, self.cluster = comparisons, cluster
         self.names = meetings.ratings.rater.labels
         shared = np.flatnonzero(meetings.is_shared)
         missed = 1 - meetings.matches[shared] / meetings.partners[shared]
@@ -147,7 +153,22 @@ class _Inquiry:
         ]
         # Disagreement goes as the SD of the difference, and two raters' error variances add.
         implied, floor = (np.sqrt((a**2 + b**2 - rest**2).clip(0)) for a, b in (likely, lowest))
-        return np.minimum(implied, self.usual), np.minimum(floor, self.usual)
+        implied, floor = np.minimum(implied, self.usual), np.minimum(floor, self.usual)
+        kinship = self._kinship(implied)
+        return implied * kinship, floor * kinship
+
+    def _kinship(self, implied: Floats) -> Floats:
+        """A school's raters agree better than precision implies, as its other pairs show."""
+        pairs = self.meetings.pairs
+        if self.cluster is None:
+            return np.ones(len(pairs))
+        first = self.cluster[pairs.first]
+        school = np.where(first == self.cluster[pairs.second], first, 0).astype(np.intp)
+        seen, due = (
+            sum_by(school, counts, 0)[school] - counts
+            for counts in (self.pairs.observed, implied * self.pairs.expected)
+        )
+        return np.fmin(ratio(seen, due), 1)
 
     def _suspect_pairs(self) -> Bools:
         enough = np.flatnonzero(self.pairs.responses >= FEWEST_RESPONSES)
@@ -204,7 +225,7 @@ class _Inquiry:
         """Whether precision, which cannot go below `floor`, fails to explain the record."""
         past_floor = float(record.shortfall(floor, self.worth))
         is_far_past = bool(record.share <= margin * floor)
-        if is_far_past and past_floor >= _CONFIRMED:
+        if is_far_past and past_floor >= _CONFIRMED_PAST_FLOOR:
             return True
         shape = copying_shape(self.meetings, self._pattern, rater, partners)
         return shape >= _CONFIRMED or (is_far_past and (shape + past_floor) / 2**0.5 >= _CONFIRMED)

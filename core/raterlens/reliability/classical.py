@@ -41,7 +41,8 @@ class Classical:
         """For each pair that overlaps enough."""
         found = self.correlations
         r = np.where(found.overlap >= self.min_overlap, found.r, np.nan)
-        return cohen.corrected(r, self.daf[found.pairs.first], self.daf[found.pairs.second])
+        daf = self._clusters().raters.get("daf_in_cluster", self.daf)
+        return cohen.corrected(r, daf[found.pairs.first], daf[found.pairs.second])
 
     @property
     def schools(self) -> Floats | None:

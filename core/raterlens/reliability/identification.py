@@ -14,8 +14,9 @@ from raterlens.agreement.meetings import Pairs, group_sizes
 from raterlens.arrays import Bools, Ints, sum_by
 from raterlens.groups import components
 
-FEWEST_ON_ONE_SIDE = 10
+_FEWEST_ON_ONE_SIDE = 10
 """Responses shared within a side. With fewer, one stray read would carry every estimate."""
+_FEWEST_ACROSS = 30
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,7 @@ def identify(pairs: Pairs) -> Identification:
     mirrored = components(np.r_[first, first + raters], np.r_[second + raters, second], 2 * raters)
     side, group = mirrored[:raters], components(first, second, raters)
     within = (side[pairs.first] == side[pairs.second]) * pairs.responses
-    identified = sum_by(group[pairs.first], within, raters)[group] >= FEWEST_ON_ONE_SIDE
-    return Identification(group, side, identified, identified | (group_sizes(side) > 1))
+    identified = sum_by(group[pairs.first], within, raters)[group] >= _FEWEST_ON_ONE_SIDE
+    across = sum_by(group[pairs.first], pairs.responses - within, raters)[group]
+    has_peers = (group_sizes(side) > 1) & (across >= _FEWEST_ACROSS)
+    return Identification(group, side, identified, identified | has_peers)

@@ -82,14 +82,15 @@ def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
     to_means = sparse.kron(sparse.eye_array(2), np.ones((raters, 1)))
     deviation = sparse.hstack([sparse.eye_array(2 * raters), -to_means], format="csr")
     # A faint pull towards the start keeps the means finite when all raters agree.
-    anchor = sparse.eye_array(2, format="csr") / 2
+    anchor = np.r_[np.zeros(2 * raters), 0.5, 0.5]
+    with_means = sparse.eye_array(2 * raters, len(point), format="csr")
     variety = _USUAL_VARIETY**2
     for _ in range(_MOST_STEPS):
         gradient, information = likelihood.derivatives(point[:-2].reshape(2, -1))
-        information = sparse.block_diag([information, anchor], format="csr")
         prior = deviation.T @ sparse.diags_array(np.repeat(1 / variety, raters)) @ deviation
-        system = System(information + prior)
-        step = system.solve(np.r_[gradient, anchor @ (start - point[-2:])] - prior @ point)
+        widened = with_means.T.tocsr() @ information @ with_means
+        system = System(widened + (prior + sparse.diags_array(anchor)))
+        step = system.solve(np.r_[gradient, anchor[-2:] * (start - point[-2:])] - prior @ point)
         step = step.clip(-0.7, 0.7)
         # Scoring overshoots where the model is far off, as it is for a rater who guesses.
         pace = pace / 2 if step @ previous < -0.5 * previous @ previous else min(1.2 * pace, 1)

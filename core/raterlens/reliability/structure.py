@@ -93,7 +93,7 @@ class Structure:
 
     @cached_property
     def _corrected(self) -> Floats:
-        return cohen.corrected_matrix(self.r, self.overlap, self.daf)
+        return cohen.corrected_matrix(self.r, self.overlap, self.daf_in_cluster)
 
     @property
     def departures(self) -> dict[str, float]:
@@ -109,7 +109,8 @@ class Structure:
     def linkage(self) -> Floats:
         """Average linkage on dis-attenuated correlations, each rater's own being the highest."""
         # To draw a tree every pair needs a distance: one that never met takes the model's.
-        implied = cohen.corrected(self.schools.fitted, self.daf[:, None], self.daf)
+        daf = self.daf_in_cluster
+        implied = cohen.corrected(self.schools.fitted, daf[:, None], daf)
         likeness = np.where(np.isnan(self._corrected), implied, self._corrected)
         likeness = np.nan_to_num(likeness[np.triu_indices(len(likeness), 1)]).clip(-1, 1.5)
         return hierarchy.linkage(max(likeness.max(), 1) - likeness, "average")

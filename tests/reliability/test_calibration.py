@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import raterlens
+from raterlens.simulate import Design, Fault, simulate
+
+FAULTS = (Fault("severe", 1, 0.8), Fault("lenient", 2), Fault("erratic", 3), Fault("central", 4))
+
+
+@pytest.fixture(
+    scope="module",
+    params=[{}, {"read_twice": 0.25}, {"criteria": ("A", "B", "C")}, {"tasks": ("A", "B")}],
+    ids=str,
+)
+def case(request):
+    pool = simulate(Design(4000, 12, faults=FAULTS, **request.param), 1)
+    return pool, raterlens.analyze(raterlens.read(pool.ratings))
+
+
+def test_raw_is_the_mean_of_the_scores(case):
+    pool, result = case
+    expected = pool.ratings.groupby("response", observed=True)["score"].mean()
+    assert result.responses["raw"].to_numpy() == pytest.approx(expected[result.responses.index])
+
+
+def test_calibrated_scores_are_closer_to_the_truth_and_their_errors_are_honest(case):
+    pool, result = case
+    scores, truth = result.responses, pool.responses["true_score"]
+    assert (scores["calibrated"] - truth).std() < 0.95 * (scores["raw"] - truth).std()
+    assert 0.91 < ((scores["calibrated"] - truth).abs() < 1.96 * scores["se"]).mean() < 0.98
+    assert scores["calibrated"].between(1, 6).all()
+
+
+def test_the_pass_mark_list_holds_every_changed_result_and_is_rich_in_wrong_ones(case):
+    pool, result = case
+    scores, listed = result.responses, result.at_pass_mark(4)
+    changed = scores.index[(scores["raw"] >= 4) != (scores["calibrated"] >= 4)]
+    wrong = (scores["raw"] >= 4) != (pool.responses["true_score"] >= 4)
+    assert set(changed) <= set(listed.index)
+    assert wrong[listed.index].mean() > 2.5 * wrong.mean()
+    assert listed["chance_wrong"].is_monotonic_decreasing
+
+
+def test_alike_raters_leave_scores_where_they_were():
+    result = raterlens.analyze(raterlens.read(simulate(Design(8000, 6, variety=0), 1).ratings))
+    assert (result.responses["calibrated"] - result.responses["raw"]).abs().max() < 0.15
+
+
+def test_more_reads_follow_spearman_brown_from_the_correlation_between_raters():
+    result = raterlens.analyze(raterlens.read(simulate(Design(6000, 10), 1).ratings))
+    one, reads = result.summary["icc1"], np.arange(1, 6)
+    expected = reads * one / (1 + (reads - 1) * one)
+    assert result.worth_of_reads["reliability"].to_numpy() == pytest.approx(expected, abs=0.01)
+
+
+def test_without_shared_responses_nothing_is_calibrated():
+    table = pd.DataFrame({"response": [1, 2], "rater": ["A", "B"], "score": [2, 4]})
+    result = raterlens.analyze(raterlens.read(table))
+    assert result.responses["raw"].tolist() == [2, 4]
+    assert result.responses["calibrated"].isna().all()
+    with pytest.raises(raterlens.InputError, match="pass mark"):
+        result.at_pass_mark("three")
