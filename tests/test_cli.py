@@ -219,3 +219,17 @@ def test_serve_answers_from_any_folder_and_stops_quietly(tmp_path, listener):
             assert "Traceback" not in server.communicate(timeout=30)[0]
         finally:
             server.kill()
+
+
+def test_a_pass_mark_adds_the_results_in_doubt(run, ratings, tmp_path):
+    status, output, _ = run("analyze", "scores.csv", "--pass-mark", 3.5, "--out", "results")
+    expected = raterlens.analyze(raterlens.read(ratings)).at_pass_mark(3.5)
+    assert status == 0
+    assert f"the result of {len(expected)} of 400 responses" in output
+    assert expected.index[0] in output
+    assert list(pd.read_csv(tmp_path / "results/pass_mark.csv")["response"]) == list(expected.index)
+
+
+@pytest.mark.parametrize("mark", ["60", "nan"])
+def test_a_pass_mark_off_the_scale_is_refused(refusal, ratings, mark):
+    assert "from 1 to 6" in refusal("analyze", "scores.csv", "--pass-mark", mark)

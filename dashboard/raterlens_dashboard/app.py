@@ -10,22 +10,35 @@ from raterlens_dashboard.ui import elements, session
 
 ASSETS = Path(__file__).parent / "assets"
 PAGES = {
-    "overview": ("Overview", "space_dashboard"),
-    "leaderboard": ("Leaderboard", "leaderboard"),
-    "machines": ("Rating machines", "content_copy"),
-    "reliability": ("Reliability", "target"),
-    "clusters": ("Clusters", "hub"),
-    "rasch": ("Rasch", "straighten"),
-    "data": ("Data", "database"),
+    "Raters": {
+        "overview": ("Overview", "space_dashboard"),
+        "leaderboard": ("Leaderboard", "leaderboard"),
+        "rater": ("One rater", "person"),
+    },
+    "Scoring": {
+        "candidates": ("Candidates", "school"),
+        "linking": ("Linking", "link"),
+        "data": ("Data", "database"),
+    },
+    "In depth": {
+        "machines": ("Rating machines", "content_copy"),
+        "reliability": ("Reliability", "target"),
+        "clusters": ("Clusters", "hub"),
+        "rasch": ("Rasch", "straighten"),
+    },
 }
 
 # Unless a local icon is set before navigation, the browser fetches the page's from the internet.
 st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=250)
 page = st.navigation(
-    [
-        st.Page(f"app_pages/{name}.py", title=title, icon=f":material/{icon}:")
-        for name, (title, icon) in PAGES.items()
-    ]
+    {
+        section: [
+            st.Page(f"app_pages/{name}.py", title=title, icon=f":material/{icon}:")
+            for name, (title, icon) in pages.items()
+        ]
+        for section, pages in PAGES.items()
+    },
+    expanded=True,
 )
 st.set_page_config(page_title=f"{page.title} · RaterLens")
 st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))

@@ -67,6 +67,9 @@ def analyze(
     min_overlap: Annotated[
         int, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")
     ] = Settings.min_overlap,
+    pass_mark: Annotated[
+        float | None, Option(metavar="X", help="A mean score: list whose result is in doubt.")
+    ] = None,
 ) -> None:
     """Summarise the raters, and say who needs attention."""
     from raterlens_dashboard.exports import write_tables
@@ -83,10 +86,13 @@ def analyze(
             min_overlap=min_overlap,
             progress=step,
         )
-        lines = list(summary_lines(result))
+        lines = list(summary_lines(result, pass_mark))
         if out is not None:
             step(1, "Writing the tables")
-            written = write_tables(result.tables(), out, source)
+            tables = result.tables()
+            if pass_mark is not None:
+                tables["pass_mark"] = result.at_pass_mark(pass_mark)
+            written = write_tables(tables, out, source)
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
         terminal.say(line)

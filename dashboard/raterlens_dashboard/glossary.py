@@ -69,7 +69,8 @@ TERMS: dict[str, Term] = {
     "sd": Term("SD", "How widely the rater's scores spread."),
     # The leaderboard
     "rank": Term("Rank", "1 is the rater with the smallest typical error.", "count"),
-    "rank_range": Term("Could be", "The ranks that the evidence leaves open.", "text"),
+    "rank_low": Term("At best", "The best rank that the evidence leaves open.", "count"),
+    "rank_high": Term("At worst", "The worst rank that the evidence leaves open.", "count"),
     "typical_error": Term(
         "Typical error", "How far, in score points, a score tends to be from the pool's."
     ),
@@ -77,6 +78,29 @@ TERMS: dict[str, Term] = {
         "Vs colleagues",
         "Score points above (+) or below (-) colleagues on the same responses.",
         "signed",
+    ),
+    # One rater
+    "own_mean": Term("Their score", "The rater's mean score."),
+    "partner_mean": Term("Partners' score", "Partners' mean score on the same work."),
+    "gap": Term("Gap", "Points above (+) or below (-) partners.", "signed"),
+    "detail": Term("By criterion", "The rater's score against their partners'.", "text"),
+    # Candidates
+    "raw": Term("Raw score", "The plain mean of the response's scores."),
+    "calibrated": Term("Calibrated", "The score, allowing for its raters' level and spread."),
+    "passes": Term("Raw result", "The result on the raw score.", "text"),
+    "passes_calibrated": Term("Calibrated result", "The result on the calibrated score.", "text"),
+    "chance_wrong": Term(
+        "Chance it is wrong", "The chance that the raw result is not the one deserved.", "share"
+    ),
+    "reads": Term("Reads", "How many times work is scored.", "count"),
+    "reliability_calibrated": Term("If calibrated", "The reliability of calibrated scores."),
+    # Linking
+    "purpose": Term("Why", "What these reads would make possible.", "text"),
+    "hand_out": Term("Responses to hand out", "The partner has scored these already.", "text"),
+    "members": Term("Members", style="text"),
+    "pairs": Term("Pairs", "Pairs of raters who share a response.", "count"),
+    "estimable": Term(
+        "Reliability estimable", "Whether it can be told whose error a disagreement is.", "text"
     ),
     # Agreement
     "exact": Term("Same score", "Exact agreement: both raters gave the same score.", "share"),
@@ -109,9 +133,10 @@ TERMS: dict[str, Term] = {
     "reliability": Term(
         "Reliability", "The share of the differences in scores that is real, from 0 to 1."
     ),
-    "reliability_range": Term("95% interval", "Where the reliability probably lies.", "text"),
+    "reliability_low": Term("95% from", "The lower end of the reliability's 95% interval."),
+    "reliability_high": Term("95% to", "The upper end of the reliability's 95% interval."),
     "error_of_measurement": Term(
-        "Error of measurement", "How far, in points, chance moves the score of a response."
+        "Error of measurement (points)", "How far, in points, chance moves the score of a response."
     ),
     "retest": Term("Test-retest", "The correlation between the rater's own two readings."),
     "mic": Term("MIC", "Mean inter-correlation: the rater's average correlation with the others."),
@@ -148,7 +173,7 @@ TERMS: dict[str, Term] = {
     "measure": Term(
         "Measure", "In logits. Higher is a harsher rater, a harder task, better work.", "signed"
     ),
-    "se": Term("S.E.", "The standard error of the measure."),
+    "se": Term("S.E.", "The standard error: how far chance typically moves the estimate."),
     "infit": Term("Infit", "Mean-square: 1 is as expected; above is noisy, below too predictable."),
     "infit_z": Term("Infit ZStd", "Infit as a standard normal deviate.", "tenths"),
     "outfit": Term("Outfit", "Like infit, but more sensitive to rare surprises."),

@@ -33,6 +33,11 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
+def who(name: str, title: str = "rater") -> str:
+    """A bare number would read as a quantity."""
+    return f"{title} {name}" if name.isdigit() else name
+
+
 def reason(result: Analysis, key: str) -> str:
     return result.reasons.get(key, _TOO_FEW)
 
@@ -120,6 +125,26 @@ def unlinked_groups(groups: int) -> str:
     )
 
 
+def linking(result: Analysis) -> str:
+    if not result.summary["shared_responses"]:
+        state = pool(result)
+    elif not (state := unlinked(result)):
+        state = "Shared responses link all the raters, so they can be compared with each other."
+        if not result.groups["estimable"].any():
+            state += " But the links cannot show whose error a disagreement is."
+    if result.advice.empty:
+        return state
+    return f"{state} {counted(result.advice['reads'].sum(), 'extra read')} would help."
+
+
+def unidentified(result: Analysis) -> str:
+    """Why there is no pooled estimate, where the lead sentence rests on another."""
+    why = reason(result, "reliability")
+    if result.raters["reliability"].notna().any() or why in reliability(result):
+        return ""
+    return why
+
+
 def machines(result: Analysis) -> str:
     exact, expected = result.summary["exact"], result.summary["exact_expected"]
     names = tables.flattered(result)
@@ -151,13 +176,12 @@ def thin_jmle(result: Analysis) -> str:
 
 def reliability(result: Analysis) -> str:
     table = tables.reliability(result)
-    for key in ("reliability", "daf"):
-        known, among = _judged(result, _unflattered(result, table[key]))
-        if len(known) > 1:
-            return (
-                f"Between {_ends(known, '.0%')} of the variation in a rater's scores reflects "
-                f"real differences in the work{among}. The rest is noise."
-            )
+    known, among = _judged(result, _unflattered(result, table["reliability"]))
+    if len(known) > 1:
+        return (
+            f"Between {_ends(known, '.0%')} of the variation in a rater's scores reflects "
+            f"real differences in the work{among}. The rest is noise."
+        )
     known, among = _judged(result, table["mic"])
     if len(known) < 3:
         return f"Reliability cannot be estimated here. {reason(result, 'reliability')}"
@@ -220,8 +244,7 @@ def _ends(values: pd.Series, style: str) -> str:
     """The lowest and the highest, each with its rater."""
     ends = []
     for name in (str(values.idxmin()), str(values.idxmax())):
-        who = f"rater {name}" if name.isdigit() else name
-        ends.append(f"{values[name]:{style}} ({who})")
+        ends.append(f"{values[name]:{style}} ({who(name)})")
     return " and ".join(ends)
 
 

@@ -32,9 +32,16 @@ class Study:
 
     def of(self, make: Callable[..., Made], *choices: Hashable) -> Made:
         """`make(result, *choices)`, remembered. Callers must not change what they get."""
-        key = (make, choices)
+        return self._remembered((make, choices), lambda: make(self.result, *choices))
+
+    def about(self, name: str, make: Callable[..., Made], *choices: Hashable) -> Made:
+        """`make(result.rater(name), *choices)`, remembered."""
+        rater = self.of(Analysis.rater, name)
+        return self._remembered((make, name, choices), lambda: make(rater, *choices))
+
+    def _remembered(self, key: Hashable, make: Callable[[], Made]) -> Made:
         if key not in self._made:
             with self._lock:
                 if key not in self._made:
-                    self._made[key] = make(self.result, *choices)
+                    self._made[key] = make()
         return self._made[key]

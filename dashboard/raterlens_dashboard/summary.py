@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from raterlens.analysis import Analysis
-from raterlens_dashboard import sentences, tables
+from raterlens_dashboard import candidates, sentences, tables
 from raterlens_dashboard.glossary import flag_name, term
 from raterlens_dashboard.terminal import aligned
 
 _MOST_RATERS = 40
+_MOST_RESPONSES = 20
 _OPENING = (sentences.pool, sentences.agreement, sentences.unlinked, sentences.thin_jmle)
-_COLUMNS = ("rank", "status", "typical_error", "level", "exact", "reliability", "responses")
+_COLUMNS = (
+    *("rank", "rank_low", "rank_high", "status"),
+    *("typical_error", "level", "exact", "reliability", "responses"),
+)
 
 
-def summary_lines(result: Analysis) -> Iterator[str]:
+def summary_lines(result: Analysis, pass_mark: float | None = None) -> Iterator[str]:
     yield f"{sentences.extent(result.ratings)}."
     yield from filter(None, (sentence(result) for sentence in _OPENING))
     if len(flags := result.flags):
@@ -20,6 +26,8 @@ def summary_lines(result: Analysis) -> Iterator[str]:
         yield from _section("Who needs attention", list(named))
         yield f"  {sentences.FLAG_CAUTION}"
     yield from _section("Raters", _leaderboard(result))
+    if pass_mark is not None:
+        yield from _section("Results that depend on the raters", _in_doubt(result, pass_mark))
     yield from _section("Notes", list(result.notes))
 
 
@@ -27,12 +35,26 @@ def _leaderboard(result: Analysis) -> list[str]:
     table = tables.ranked(result)
     blank = [key for key in _COLUMNS if table[key].isna().all()]
     known = [key for key in _COLUMNS if key not in blank]
-    cells = table[known].reset_index()
-    header, *rows = aligned(
+    header, *rows = _lines(table[known])
+    return [header, *_shortened(rows), *sentences.blanks(result, blank)]
+
+
+def _in_doubt(result: Analysis, mark: float) -> list[str]:
+    doubtful = candidates.in_doubt(result, mark)
+    lines = [candidates.at_the_mark(result, doubtful, mark)]
+    if len(doubtful):
+        lines += _lines(candidates.results_in_words(doubtful.head(_MOST_RESPONSES)))
+    if (rest := len(doubtful) - _MOST_RESPONSES) > 0:
+        lines.append(f"... {rest:,} more, which --out DIR writes to pass_mark.csv")
+    return lines
+
+
+def _lines(table: pd.DataFrame) -> list[str]:
+    cells = table.reset_index()
+    return aligned(
         [[term(key).label, *map(term(key).write, cells[key])] for key in cells.columns],
         to_left=[term(key).style == "text" for key in cells.columns],
     )
-    return [header, *_shortened(rows), *sentences.blanks(result, blank)]
 
 
 def _shortened(lines: list[str]) -> list[str]:

@@ -9,11 +9,11 @@ import pandas as pd
 from raterlens.analysis import Analysis
 from raterlens.arrays import Bools
 from raterlens.ratings import Ratings
-from raterlens_dashboard.glossary import BLANK, STATUSES, flag_name, term
+from raterlens_dashboard.glossary import STATUSES, flag_name, term
 
 LEADERBOARD_VIEWS = {
     "Summary": (
-        *("rank", "rank_range", "status", "concerns"),
+        *("rank", "rank_low", "rank_high", "status", "concerns"),
         *("typical_error", "level", "exact", "reliability", "responses"),
     ),
     "Agreement": (
@@ -32,6 +32,11 @@ DEPENDENCE_FIGURES = (
     *("response_reliability", "response_reliability_deflated"),
 )
 ESTIMATES = ("reliability", "mic", "daf", "rit")
+_PURPOSES = {
+    "link": "Joins two groups",
+    "reliability": "Makes reliability estimable",
+    "evidence": "Enough for a verdict",
+}
 _SHARES_OF_VARIANCE = ("daf", "rit", "daf_in_cluster", "daf_from_mic", "daf_mean")
 _AGAINST_EXPECTED = ("exact", "exact_expected", "rasch_kappa")
 
@@ -46,7 +51,6 @@ def leaderboard(result: Analysis) -> pd.DataFrame:
     return table.assign(
         status=table["status"].map(STATUSES),
         concerns=_concerns(result.flags).reindex(table.index, fill_value=""),
-        rank_range=_span(table["rank_low"], table["rank_high"], "rank"),
     )
 
 
@@ -94,11 +98,19 @@ def machine_pairs(result: Analysis) -> pd.DataFrame:
 
 def reliability(result: Analysis) -> pd.DataFrame:
     table = ranked(result).sort_values(["reliability", "mic"], ascending=False, kind="stable")
-    interval = _span(table["reliability_low"], table["reliability_high"], "reliability")
-    columns = ["reliability", "reliability_range", "mic", "daf", "rit"]
+    columns = ["reliability", "reliability_low", "reliability_high"]
     columns += ["retest"] if table["retest"].notna().any() else []
-    columns += ["error_of_measurement", "shared"]
-    return _in_range(table.assign(reliability_range=interval)[columns])
+    return _in_range(table[[*columns, "error_of_measurement", "mic", "daf", "rit", "shared"]])
+
+
+def extra_reads(result: Analysis) -> pd.DataFrame:
+    table = result.advice.drop(columns="message").rename(columns={"responses": "hand_out"})
+    return table.assign(purpose=table["purpose"].map(_PURPOSES))
+
+
+def linked_groups(result: Analysis) -> pd.DataFrame:
+    table = result.groups[["raters", "responses", "pairs", "estimable", "members"]]
+    return table.assign(estimable=table["estimable"].map({True: "Yes", False: "No"}))
 
 
 def triads(result: Analysis) -> pd.DataFrame:
@@ -219,8 +231,3 @@ def _flagged_first(table: pd.DataFrame, flagged: Bools, near: Bools, remark: str
     }
     table = table.assign(**marks)[["status", *table.columns, "remark"]]
     return table.sort_values(["status", "rasch_kappa"], ascending=False, kind="stable")
-
-
-def _span(low: pd.Series, high: pd.Series, key: str) -> pd.Series:
-    first, last = (end.map(term(key).write).astype("str") for end in (low, high))
-    return (first + BLANK + last).where(first != last, first).where(low.notna())

@@ -6,6 +6,9 @@ import pandas as pd
 PAGES = {
     "overview": "Overview",
     "leaderboard": "Leaderboard",
+    "rater": "One rater",
+    "candidates": "Candidates",
+    "linking": "Linking",
     "machines": "Rating machines",
     "reliability": "Reliability",
     "clusters": "Clusters",
@@ -16,7 +19,7 @@ AWKWARD_NAMES = [
     "![x](/fetched.png)",
     "<img src=/fetched.png>",
     "**bold** :red[x] $a$",
-    "=1+1",
+    "=1+1&b",
     "007",
     "7",
 ]

@@ -24,7 +24,15 @@ QUIET = [
     # Nothing leaves the machine, even if a page asks. The request still fails the test.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-CHARTS = {"leaderboard": 1, "machines": 2, "reliability": 1, "clusters": 3, "rasch": 1}
+CHARTS = {
+    "leaderboard": 2,
+    "candidates": 1,
+    "linking": 1,
+    "machines": 2,
+    "reliability": 1,
+    "clusters": 3,
+    "rasch": 1,
+}
 PATIENCE = 60_000
 
 
@@ -181,3 +189,41 @@ def test_awkward_names_appear_as_typed_and_fetch_nothing(page, requested):
         if name == "leaderboard":
             assert {"007", "7"} <= set(main.locator(".xtick").all_text_contents())
     assert not [url for url in requested if "fetched" in url]
+
+
+def click_first_name(page):
+    """The grid is a canvas, so the button is found by its place."""
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.scroll_into_view_if_needed()
+    name = grid.locator("tbody tr td").first.text_content()
+    box = grid.bounding_box()
+    page.mouse.move(box["x"] + 22, box["y"] + 52, steps=5)
+    page.mouse.click(box["x"] + 22, box["y"] + 52, delay=200)
+    settle(page, "rater")
+    return name
+
+
+def test_a_name_in_a_table_opens_that_rater_of_an_upload(page):
+    upload(page, crossed(("![x](y)&b", "007", "7", "D")), "names.csv")
+    go(page, "leaderboard")
+    page.get_by_role("textbox", name="Find a rater").fill("&")
+    expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
+    click_first_name(page)
+    expect(page.locator(".st-key-lead")).to_contain_text("![x](y)&b needs a closer look")
+    page.reload()
+    expect(page.locator(".st-key-lead")).to_contain_text("![x](y)&b in other ratings")
+
+
+def test_a_flag_leads_to_a_page_that_a_link_reopens(page):
+    page.get_by_role("link", name="Open R07").click()
+    expect(page).to_have_url(re.compile(r"rater\?name=R07"))
+    page.reload()
+    lead = page.locator(".st-key-lead")
+    expect(lead).to_contain_text("R07 needs a closer look")
+    page.get_by_role("combobox", name="Rater").click()
+    page.get_by_role("option", name="R04").click()
+    expect(lead).to_contain_text("R04 needs")
+    page.go_back()
+    expect(lead).to_contain_text("R07 needs")
+    page.goto("/rater?name=R7")
+    expect(lead).to_contain_text("no rater named R7")

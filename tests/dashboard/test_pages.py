@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 import raterlens
 import raterlens_dashboard
 from dashboard.cases import PAGES, THIN, crossed, two_islands
-from raterlens.simulate import DEMOS
+from raterlens.simulate import DEMOS, Design, Fault, simulate
 from raterlens_dashboard import tables
 
 APP = Path(raterlens_dashboard.__file__).with_name("app.py")
@@ -218,3 +218,87 @@ def test_scores_in_words_are_read_once_their_order_is_given(start):
     app.text_input(key="grades").set_value("tin, zinc, lead").run()
     assert metric(visit(app, "overview"), "Ratings") == "480"
     assert_every_page_speaks(app)
+
+
+def open_rater(app, name, **more):
+    app.switch_page("app_pages/rater.py")
+    app.query_params.update(name=name, **more)
+    assert not app.run().exception, app.exception[0].stack_trace
+    return app.container(key="lead").text[0].value
+
+
+@pytest.mark.parametrize("case", THIN)
+def test_each_rater_of_thin_and_awkward_ratings_has_a_page(start, case):
+    frame = THIN[case]()
+    app = start(frame)
+    for name in frame["rater"].unique():
+        assert name in open_rater(app, name)
+        assert app.main.selectbox[0].value == name
+        assert not re.search(r"\b(nan|NaN|None|inf)\b|<NA>", words(app))
+
+
+def test_a_flagged_rater_s_page_shows_the_scores_behind_the_flag(start):
+    frame = crossed()
+    app = start(frame)
+    assert open_rater(app, "A") == "A needs a closer look: scores low."
+    papers, by_criterion, _ = (table.value for table in app.dataframe)
+    assert len(papers) == 5
+    assert (papers["gap"] < -1).all()
+    means = frame[frame["rater"] == "A"].groupby("criterion")["score"].mean()
+    assert list(by_criterion["own_mean"]) == pytest.approx(list(means))
+
+
+def test_too_few_to_tell_does_not_read_as_fine(start):
+    app = start(crossed())
+    assert "B is fine" in open_rater(app, "B")
+    assert app.success
+    app = start(crossed(responses=12))
+    assert "too little evidence" in open_rater(app, "B")
+    assert not app.success
+
+
+def test_a_flag_on_a_pair_shows_on_both_pages(start):
+    fault = Fault("machine", 2, 0.95, partner=3)
+    frame = simulate(Design(responses=1500, raters=8, faults=(fault,))).ratings
+    flag = raterlens.analyze(raterlens.read(frame)).flags.dropna(subset="partner").iloc[0]
+    app = start(frame)
+    for name in flag[["rater", "partner"]]:
+        open_rater(app, name)
+        assert flag["message"] in words(app)
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "said"), [("a", {}, "no rater named a"), ("A", {"source": "0"}, "other")]
+)
+def test_a_stale_link_shows_nobody(start, name, more, said):
+    app = start(crossed())
+    open_rater(app, "B")
+    assert said in open_rater(app, name, **more)
+    assert not app.metric
+    assert app.main.selectbox[0].value is None
+
+
+def test_a_pass_mark_lists_the_results_in_doubt(start):
+    app = visit(start(crossed()), "candidates")
+    app.number_input(key="pass_mark").set_value(3.5).run()
+    expected = raterlens.analyze(raterlens.read(crossed())).at_pass_mark(3.5)
+    assert len(expected)
+    assert list(app.dataframe[0].value["response"]) == list(expected.index)
+
+
+def test_the_linking_page_hands_out_responses_that_join_two_groups(start):
+    app = visit(start(two_islands()), "linking")
+    first = app.dataframe[0].value.iloc[0]
+    assert first["rater"] in "XYZ"
+    assert set(first["hand_out"].split(", ")) <= set(crossed()["response"])
+
+
+def test_reliability_gives_the_reason_where_the_design_cannot_identify_it(start):
+    frame = crossed()
+    first, second = (frame["response"].str[1:].astype(int) // n % 2 for n in (1, 2))
+    drawn = first.map({0: "A", 1: "B"}), second.map({0: "C", 1: "D"})
+    frame = frame[(frame["rater"] == drawn[0]) | (frame["rater"] == drawn[1])]
+    reason = raterlens.analyze(raterlens.read(frame)).reasons["reliability"]
+    app = visit(start(frame), "reliability")
+    assert reason in words(app)
+    assert "%" not in app.container(key="lead").text[0].value

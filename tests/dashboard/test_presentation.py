@@ -14,8 +14,8 @@ from scipy.cluster import hierarchy
 
 import raterlens
 from dashboard.cases import AWKWARD_NAMES, crossed
-from raterlens_dashboard import sentences, tables
-from raterlens_dashboard.charts import clusters, glance, machines, rasch, raters
+from raterlens_dashboard import profile, sentences, tables
+from raterlens_dashboard.charts import clusters, glance, linking, machines, rasch, raters
 from raterlens_dashboard.glossary import TERMS, flag_name, term
 from raterlens_dashboard.ui.elements import literal
 
@@ -56,6 +56,12 @@ def test_every_column_shown_is_in_the_glossary(result):
         tables.cluster_members(result),
         tables.measurement(result, "rater", None),
         tables.separation(result),
+        tables.extra_reads(result),
+        tables.linked_groups(result),
+        profile.to_discuss(result.rater("007")),
+        profile.results_by(result.rater("007"), "partner"),
+        result.at_pass_mark(3.5),
+        result.worth_of_reads,
     ]
     assert {key for table in shown for key in table} - set(TERMS) == set()
 
@@ -122,6 +128,8 @@ def test_figures_are_written_for_people(key, value, written):
 def test_names_stay_text_in_every_chart(result):
     figures = [
         raters.ranking(result),
+        raters.rank_ranges(result),
+        linking.overlap(result),
         raters.estimates(result),
         raters.fair_averages(result, None),
         machines.by_rater(result),

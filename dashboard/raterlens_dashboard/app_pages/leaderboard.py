@@ -15,7 +15,13 @@ elements.caution(unlinked := sentences.unlinked(result))
 if (ranking := study.of(raters.ranking)) is None:
     elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")
 else:
-    elements.chart(ranking, "Each rater's typical error, best first")
+    cards = st.grid(2, min_column_width=420)
+    with cards.card(
+        "Distance from the pool", caption="Lower is better; bars are two S.E. each way"
+    ):
+        elements.chart(ranking, "Each rater's typical error, best first")
+    with cards.card("Possible ranks", caption="Raters whose bars overlap may be equally good"):
+        elements.chart(study.of(raters.rank_ranges), "The ranks that each rater could hold")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     query = elements.search("find_rater")
@@ -37,6 +43,6 @@ else:
     keys = [*(["group"] if unlinked else []), *tables.LEADERBOARD_VIEWS[columns]]
     elements.table(board[keys], "The raters, best first", result)
     elements.note(
-        "Click a heading to sort, or point at it for its meaning. Raters whose possible ranks "
-        "overlap may be equally good."
+        "Click a name for that rater's page. Click a heading to sort, or point at it for its "
+        "meaning."
     )

@@ -12,22 +12,14 @@ result = study.result
 
 elements.lead(study.of(sentences.reliability))
 elements.caution(study.of(sentences.flattered))
+elements.caution(study.of(sentences.unidentified))
+if result.advice["purpose"].eq("reliability").any():
+    st.page_link(
+        "app_pages/linking.py", label="See the reads that would help", icon=":material/link:"
+    )
 if (figure := study.of(raters.estimates)) is None:
     st.stop()
 elements.chart(figure, "The estimates of each rater's reliability")
-
-st.header("Why the estimates differ", anchor=False)
-cards = st.grid(len(tables.ESTIMATES))
-for key in tables.ESTIMATES:
-    with cards.card(term(key).label):
-        if result.raters[key].notna().any():
-            st.text(sentences.WHY_ESTIMATES_DIFFER[key])
-        else:
-            elements.note(f"Not available here. {sentences.reason(result, key)}")
-elements.note(
-    "None of them sees severity: a rater who is always two points high is perfectly reliable. "
-    "The leaderboard counts both."
-)
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     query = elements.search("find_reliability")
@@ -42,3 +34,16 @@ with triads:
         elements.note("A spread needs two triads, and skewness three; with fewer they are blank.")
     else:
         elements.note(sentences.reason(result, "daf"))
+
+st.header("Why the estimates differ", anchor=False)
+cards = st.grid(len(tables.ESTIMATES))
+for key in tables.ESTIMATES:
+    with cards.card(term(key).label):
+        if result.raters[key].notna().any():
+            st.text(sentences.WHY_ESTIMATES_DIFFER[key])
+        else:
+            elements.note(f"Not available here. {sentences.reason(result, key)}")
+elements.note(
+    "None of them sees severity: a rater who is always two points high is perfectly reliable. "
+    "The leaderboard counts both."
+)

@@ -22,16 +22,31 @@ _ESTIMATE_MARKERS = {
     "mic": {"color": GREY, "symbol": "square-open"},
     "daf": {"color": GREEN, "symbol": "diamond-open"},
     "rit": {"color": PINK, "symbol": "x-thin-open"},
+    "retest": {"color": ORANGE, "symbol": "star-open"},
     "reliability": {"color": BLUE, "symbol": "circle"},
 }
 
 
 def ranking(result: Analysis) -> go.Figure | None:
-    """Each rater's typical error, best first."""
+    """Each rater's typical error, give or take two standard errors, best first."""
     table = tables.ranked(result).dropna(subset="typical_error")
     if table.empty:
         return None
-    return _lollipops(table, "typical_error", "best", "Typical error, in points")
+    error, margin = table["typical_error"], 2 * table["typical_error_se"]
+    figure = _panel(table, "best", "Typical error, in points")
+    _add_stems(figure, (error - margin).clip(lower=0), error + margin)
+    return _add_by_status(figure, table, "typical_error")
+
+
+def rank_ranges(result: Analysis) -> go.Figure:
+    """The ranks that each rater could hold."""
+    table = tables.ranked(result).dropna(subset="rank")
+    figure = _panel(table, "best", "Rank")
+    margin = max(0.5, len(table) / 30)
+    figure.update_yaxes(range=[len(table) + margin, 1 - margin], tick0=1, dtick=len(table) // 6 + 1)
+    _add_stems(figure, table["rank_low"], table["rank_high"])
+    _add_by_status(figure, table, "rank")
+    return figure.update_traces(hovertemplate="%{hovertext}: %{y}", selector={"mode": "markers"})
 
 
 def levels(result: Analysis) -> go.Figure | None:
@@ -39,13 +54,15 @@ def levels(result: Analysis) -> go.Figure | None:
     table = result.raters.dropna(subset="level").sort_values("level", kind="stable")
     if table["group"].nunique() != 1:
         return None
-    return _lollipops(table, "level", "harshest", "Points above colleagues")
+    figure = _panel(table, "harshest", "Points above colleagues")
+    _add_stems(figure, table["level"] * 0, table["level"])
+    return _add_by_status(figure, table, "level")
 
 
 def estimates(result: Analysis) -> go.Figure | None:
     """The estimates of each rater's reliability. One that is out of range sits on the edge."""
     table = tables.ranked(result).loc[tables.reliability(result).index]
-    table = table.dropna(subset=list(tables.ESTIMATES), how="all")
+    table = table.dropna(subset=list(_ESTIMATE_MARKERS), how="all")
     if table.empty:
         return None
     figure = canvas(
@@ -56,8 +73,10 @@ def estimates(result: Analysis) -> go.Figure | None:
     _add_stems(figure, table["reliability_low"], table["reliability_high"], "95% interval")
     size = dot_size(len(table)) - 2
     for key, marker in _ESTIMATE_MARKERS.items():
-        # MIC is a correlation, which may well be negative.
-        values = table[key] if key == "mic" else table[key].mask(tables.is_out_of_range(table[key]))
+        values = table[key]
+        # These two are correlations, which may well be negative.
+        if key not in ("mic", "retest"):
+            values = values.mask(tables.is_out_of_range(values))
         style = marker | {"size": size, "line": {"width": 1.5, "color": marker["color"]}}
         _add_dots(figure, values, name=term(key).label, marker=style)
     _add_out_of_range(figure, table[["daf", "rit"]])
@@ -84,12 +103,13 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
     return figure
 
 
-def _lollipops(table: pd.DataFrame, key: str, first: str, title: str) -> go.Figure:
-    figure = canvas(
+def _panel(table: pd.DataFrame, first: str, title: str) -> go.Figure:
+    return canvas(
         320, xaxis=_raters_axis(table, first), yaxis={"title": title, "rangemode": "tozero"}
     )
-    if len(table) <= MOST_LABELS:
-        _add_stems(figure, table[key] * 0, table[key])
+
+
+def _add_by_status(figure: go.Figure, table: pd.DataFrame, key: str) -> go.Figure:
     # The flagged are drawn last, so that a crowd cannot hide them.
     for status in reversed(STATUSES):
         values = table[key].where(table["status"] == status)

@@ -11,6 +11,7 @@ from raterlens.analysis import Analysis
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import BLANK, STATUSES, Style, flag_name, term
+from raterlens_dashboard.ui import links
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$:@&=+-]|\.(?=[^\W\d])|(?<=\d)[.)](?=\s)")
 _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
@@ -21,8 +22,16 @@ _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
     "tenths": {"format": "%,.1f"},
     "score": {"format": "localized"},
 }
-_WIDTHS = {"status": 130, "concerns": 165, "remark": 200}
+_WIDTHS = {
+    "status": 130,
+    "concerns": 165,
+    "remark": 200,
+    "detail": 500,
+    "message": 760,
+    "hand_out": 480,
+}
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
+_STATUS_COLOURS: dict[str, Any] = {"flagged": "orange", "fine": "blue", "too few to tell": "gray"}
 _MOST_ROWS = 14
 _MOST_UNPINNED = 10
 _MOST_CARDS = 6
@@ -91,7 +100,11 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
     if len(shown):
         scrolls = len(shown.columns) > _MOST_UNPINNED
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
+        clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
+        config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
         grid(shown, shows, config)
+        for click in filter(None, map(st.session_state.get, clicks.values())):
+            links.go_to(click["label"])
     if result is not None:
         explain(result, tables.unexplained_blanks(frame))
 
@@ -102,6 +115,8 @@ def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = Non
         column_config=config,
         hide_index=True,
         placeholder=BLANK,
+        # Text wraps only in tall rows.
+        row_height=70 if {"detail", "message"} & set(frame) else None,
         height="content" if len(frame) <= _MOST_ROWS else 35 * _MOST_ROWS,
         alt=shows,
     )
@@ -132,15 +147,49 @@ def search(key: str) -> str:
     )
 
 
-def flags(found: pd.DataFrame) -> None:
-    """The most serious flags in full, and the rest one click away."""
-    for kind, message in found[["kind", "message"]].head(_MOST_CARDS).to_numpy():
+def status(key: str) -> None:
+    st.badge(STATUSES[key], color=_STATUS_COLOURS[key])
+
+
+def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
+    """The most serious flags in full, with a way to each rater, and the rest one click away."""
+    for place, flag in enumerate(found.head(_MOST_CARDS).to_dict("records")):
         with st.container(border=True, gap="xsmall"):
-            st.badge(literal(flag_name(kind)), icon=":material/flag:", color="orange")
-            st.text(message)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if on_page_of is not None and not place:
+                    st.markdown("**Do this first**", width="content")
+                st.badge(literal(flag_name(flag["kind"])), icon=":material/flag:", color="orange")
+                st.space("stretch")
+                for name in (flag["rater"], flag["partner"]):
+                    if pd.notna(name) and name != on_page_of:
+                        _rater_link(name)
+            st.text(flag["message"])
     if len(rest := found.iloc[_MOST_CARDS:]):
         with st.expander(sentences.counted(len(rest), "more flag")):
-            st.text("\n\n".join(rest["message"]))
+            rows = rest[["rater", "partner", "message"]].fillna("")
+            table(rows, "The other flags")
+
+
+def _rater_link(name: str) -> None:
+    st.page_link(
+        links.RATER_PAGE,
+        label=literal(f"Open {sentences.who(name)}"),
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        query_params=links.address(name),
+    )
+
+
+def _names(key: str, click: str, pinned: bool) -> Any:
+    """Buttons, since a link would open a new tab and so lose an upload."""
+    return st.column_config.ButtonColumn(
+        term(key).label,
+        help="Click a name for that rater's page.",
+        pinned=pinned,
+        alignment="left",
+        type="primary",
+        key=click,
+    )
 
 
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
@@ -160,7 +209,7 @@ def _column(key: str, pinned: bool) -> Any:
     shared["width"] = _WIDTHS.get(key)
     if key == "status":
         return st.column_config.MultiselectColumn(
-            **shared, options=list(STATUSES.values()), color=["orange", "blue", "gray"]
+            **shared, options=list(STATUSES.values()), color=list(_STATUS_COLOURS.values())
         )
     if entry.style not in _NUMBER_FORMATS:
         return st.column_config.Column(**shared)

@@ -1,0 +1,49 @@
+"""What the raters mean for those whose work they scored."""
+
+import streamlit as st
+
+from raterlens_dashboard import candidates
+from raterlens_dashboard.charts import candidates as charts
+from raterlens_dashboard.ui import elements, session
+
+MOST_SHOWN = 5000
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(candidates.effect))
+if candidates.is_calibrated(result):
+    st.header("Whose result depends on their raters", anchor=False)
+    low, high = candidates.score_range(result)
+    mark = st.number_input(
+        f"Pass mark, as a mean score from {low:g} to {high:g}",
+        low,
+        high,
+        value=None,
+        step=0.25,
+        placeholder="Type a pass mark",
+        key="pass_mark",
+        persist_state="session",
+        width=320,
+    )
+    if mark is not None:
+        doubtful = candidates.in_doubt(result, mark)
+        st.text(candidates.at_the_mark(result, doubtful, mark))
+        if len(doubtful):
+            shown = candidates.results_in_words(doubtful.head(MOST_SHOWN))
+            elements.table(shown, "The results in doubt, the most doubtful first")
+            elements.download(doubtful, "pass_mark.csv", f"Download all {len(doubtful):,}")
+
+    cards = st.grid(2, min_column_width=420)
+    with cards.card("What another read buys"):
+        st.text(study.of(candidates.worth))
+        elements.table(result.worth_of_reads, "Reliability by the number of reads")
+    with cards.card("How far scores move", caption="Up after harsh raters, down after kind ones"):
+        elements.chart(study.of(charts.moves), "Calibrated less raw scores")
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.header("Every response", anchor=False)
+    elements.download(result.responses, "responses.csv")
+elements.table(result.responses.head(MOST_SHOWN), "Raw and calibrated scores")
+if len(result.responses) > MOST_SHOWN:
+    elements.note(f"The table shows the first {MOST_SHOWN:,} responses; the download has them all.")

@@ -1,0 +1,27 @@
+"""How shared responses link the raters, and the reads that would mend the gaps."""
+
+import streamlit as st
+
+from raterlens_dashboard import sentences, tables
+from raterlens_dashboard.charts import linking
+from raterlens_dashboard.ui import elements, session
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(sentences.linking))
+if len(advice := result.advice):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header("Reads to hand out", anchor=False)
+        elements.download(advice, "advice.csv", "Download the list")
+    st.text(f"First: {advice['message'].iloc[0]}")
+    elements.table(study.of(tables.extra_reads), "The extra reads, the most useful first")
+    elements.note("Double-click a list of responses to see all of it.")
+
+if (figure := study.of(linking.overlap)) is not None:
+    caption = "Deeper blue is more shared responses. Each outline is a linked group."
+    with st.card("Who shares responses with whom", caption=caption, height="content"):
+        elements.chart(figure, "The responses that each pair shares")
+
+st.header("Linked groups", anchor=False)
+elements.table(study.of(tables.linked_groups), "The groups that shared responses link")

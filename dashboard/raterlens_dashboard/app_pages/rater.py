@@ -1,0 +1,74 @@
+"""One rater: the verdict, what to do first, and the scores behind it."""
+
+import pandas as pd
+import streamlit as st
+
+from raterlens.analysis import Analysis
+from raterlens_dashboard import profile, sentences, tables
+from raterlens_dashboard.charts import profile as charts
+from raterlens_dashboard.ui import elements, links, session
+
+study = session.study()
+result = study.result
+
+asked = st.query_params.get("name")
+name = asked if asked in result.raters.index and not links.is_for_other_ratings() else None
+names = list(result.raters.index)
+top = st.container(horizontal=True, vertical_alignment="center")
+chosen = top.selectbox(
+    "Rater",
+    names,
+    index=None if name is None else names.index(name),
+    placeholder="Choose a rater",
+    label_visibility="collapsed",
+    width=260,
+)
+if chosen is not None and chosen != name:
+    links.go_to(chosen)
+if name is None:
+    if asked is None:
+        elements.lead("Choose a rater, or click a name in any table.")
+    elif links.is_for_other_ratings():
+        elements.lead(f"This link is to {asked} in other ratings. Open them on the Data page.")
+    else:
+        elements.lead(f"There is no rater named {asked} in these ratings, as they are filtered.")
+    board = study.of(tables.leaderboard)[["status", "concerns", "responses", "shared"]]
+    elements.table(board.sort_values("status"), "Every rater, the flagged first")
+    st.stop()
+
+rater = study.of(Analysis.rater, name)
+with top:
+    elements.status(rater.figures["status"])
+elements.lead(profile.verdict(rater))
+if len(rater.flags):
+    elements.flags(rater.flags, on_page_of=name)
+    elements.note(sentences.FLAG_CAUTION)
+else:
+    say = st.success if rater.figures["status"] == "fine" else st.info
+    say(elements.literal(study.of(profile.next_step, name)))
+
+figures = rater.figures[["rank", "typical_error", "level", "exact", "reliability", "shared"]]
+elements.metrics(figures.dropna().to_dict())
+elements.note(profile.standing(rater))
+elements.explain(result, [str(key) for key, value in figures.items() if pd.isna(value)])
+if not (scales := rater.scales):
+    st.stop()
+
+scale = st.selectbox("Scale", scales, width=320) if len(scales) > 1 else scales[0]
+cards = st.grid(2, min_column_width=380)
+with cards.card("Use of the scale", caption="Beside partners, on the same responses"):
+    elements.chart(study.about(name, charts.scale_use, scale), "The share of each score")
+with cards.card("Score against the partner's", caption="Outlined cells agree; above is higher"):
+    elements.chart(study.about(name, charts.matrix, scale), "Ratings by the two scores")
+
+st.header("Responses to discuss", anchor=False)
+if len(papers := study.about(name, profile.to_discuss)):
+    elements.note(f"{rater.to_discuss['why'].iloc[0]}.")
+    elements.table(papers, "The responses most worth discussing")
+else:
+    elements.note("No response stands out.")
+
+for facet in ("criterion", "task", "partner"):
+    if len(rows := study.about(name, profile.results_by, facet)) > 1 or facet == "partner":
+        st.header(f"By {facet}", anchor=False)
+        elements.table(rows, f"The rater beside partners, by {facet}")

@@ -1,0 +1,67 @@
+"""The sentences and tables on what the raters mean for candidates."""
+
+import pandas as pd
+
+from raterlens.analysis import Analysis
+from raterlens.errors import InputError
+from raterlens_dashboard.sentences import counted, reason
+
+_RESULTS = {True: "Pass", False: "Fail"}
+
+
+def is_calibrated(result: Analysis) -> bool:
+    return bool(result.responses["calibrated"].notna().any())
+
+
+def effect(result: Analysis) -> str:
+    if not is_calibrated(result):
+        return f"Scores cannot be calibrated for their raters. {reason(result, 'reliability')}"
+    scores = result.responses
+    moved = (scores["calibrated"] - scores["raw"]).abs()
+    return (
+        f"Allowing for the raters that a response drew typically moves its score by "
+        f"{moved.median():.2f} points, and by {moved.max():.2f} at most."
+    )
+
+
+def score_range(result: Analysis) -> tuple[float, float]:
+    scales = result.ratings.scales
+    return float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))
+
+
+def in_doubt(result: Analysis, mark: float) -> pd.DataFrame:
+    """`Analysis.at_pass_mark`, refusing where an empty list would pass for good news."""
+    low, high = score_range(result)
+    if not low <= mark <= high:
+        raise InputError(
+            f"The pass mark is a mean score, so it must be from {low:g} to {high:g}, not {mark:g}."
+        )
+    if not is_calibrated(result):
+        raise InputError(f"A pass mark cannot be checked. {effect(result)}")
+    return result.at_pass_mark(mark)
+
+
+def at_the_mark(result: Analysis, doubtful: pd.DataFrame, mark: float) -> str:
+    if doubtful.empty:
+        return f"At a pass mark of {mark:g}, no result is likely to depend on the raters drawn."
+    changed = doubtful[doubtful["passes"] != doubtful["passes_calibrated"]]
+    return (
+        f"At a pass mark of {mark:g}, the result of {len(doubtful):,} of "
+        f"{counted(len(result.responses), 'response')} could depend on the raters drawn. "
+        f"Calibrated, {(~changed['passes']).sum():,} would pass instead of failing, and "
+        f"{changed['passes'].sum():,} would fail instead of passing."
+    )
+
+
+def results_in_words(doubtful: pd.DataFrame) -> pd.DataFrame:
+    keys = ("passes", "passes_calibrated")
+    return doubtful.assign(**{key: doubtful[key].map(_RESULTS).astype("str") for key in keys})
+
+
+def worth(result: Analysis) -> str:
+    one, two, three = (result.worth_of_reads.loc[reads] for reads in (1, 2, 3))
+    return (
+        f"A second read raises reliability from {one['reliability']:.2f} to "
+        f"{two['reliability']:.2f}, and a third to {three['reliability']:.2f}. The standard error "
+        f"falls from {one['se']:.2f} points to {two['se']:.2f}, then to {three['se']:.2f}."
+    )

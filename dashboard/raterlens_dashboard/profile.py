@@ -1,0 +1,67 @@
+"""The sentences and tables of one rater's page."""
+
+import pandas as pd
+
+from raterlens.analysis import Analysis
+from raterlens.findings import listed
+from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
+from raterlens.monitoring.profile import RaterProfile
+from raterlens_dashboard.glossary import flag_name
+from raterlens_dashboard.sentences import counted, who
+
+_MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
+
+
+def verdict(rater: RaterProfile) -> str:
+    figures, name = rater.figures, who(rater.name, "Rater")
+    shared = counted(figures["shared"], "shared response")
+    if figures["status"] == "flagged":
+        concerns = listed(flag_name(kind).lower() for kind in rater.flags["kind"].unique())
+        return f"{name} needs a closer look: {concerns}."
+    if figures["status"] == "fine":
+        return f"{name} is fine: {shared} are enough to look for a fault, and none was found."
+    if figures["shared"] >= ENOUGH_TO_CLEAR:
+        why = f"the way their {shared} were assigned cannot show whose error a disagreement is"
+    else:
+        why = f"they have {shared}, and clearing a rater takes {ENOUGH_TO_CLEAR}"
+    return f"There is too little evidence to say whether {who(rater.name)} scores well: {why}."
+
+
+def next_step(result: Analysis, name: str) -> str:
+    """What to do about a rater who has no flag."""
+    if result.raters.loc[name, "status"] == "fine":
+        return "Nothing needs doing. The responses below are only their widest gaps."
+    advice = result.advice
+    theirs = advice["message"][(advice["rater"] == name) | (advice["partner"] == name)]
+    step = theirs.iloc[0] if len(theirs) else "Have them share responses with several colleagues."
+    return f"This is neither a flag nor an all-clear. {step}"
+
+
+def standing(rater: RaterProfile) -> str:
+    """How sure the rank and the reliability are, and the figure from re-reading."""
+    known = rater.figures.dropna()
+    parts = []
+    if "rank_low" in known and known["rank_low"] < known["rank_high"]:
+        parts.append(f"The rank could be {known['rank_low']:.0f} to {known['rank_high']:.0f}.")
+    if "reliability_low" in known:
+        low, high = known["reliability_low"], known["reliability_high"]
+        parts.append(f"The reliability's 95% interval is {low:.2f} to {high:.2f}.")
+    if "retest" in known:
+        reread = counted(known["retest_responses"], "response")
+        parts.append(f"Test-retest is {known['retest']:.2f}, on {reread} read again.")
+    if (rater.flags["kind"] == "machine").any():
+        parts.append("Agreeing too well makes a rater look precise, so these figures may flatter.")
+    return " ".join(parts)
+
+
+def results_by(rater: RaterProfile, facet: str) -> pd.DataFrame:
+    table = rater.by(facet).rename(columns=_MEANS)
+    if facet == "partner":
+        return table.sort_values("responses", ascending=False, kind="stable")
+    return table
+
+
+def to_discuss(rater: RaterProfile) -> pd.DataFrame:
+    table = rater.to_discuss.rename(columns=_MEANS).drop(columns="why")
+    several_criteria = rater.comparisons["criterion"].nunique() > 1
+    return table if several_criteria else table.drop(columns="detail")
