@@ -3,8 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from raterlens.choices import Choices
 from raterlens.errors import InputError
 from raterlens.settings import Settings
+from raterlens.settings_file import dump_settings, load_settings
 
 if TYPE_CHECKING:
     from raterlens.analysis import Analysis, analyze
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analysis",
+    "Choices",
     "InputError",
     "Ratings",
     "Settings",
@@ -21,6 +24,8 @@ __all__ = [
     "daf",
     "daf_from_mic",
     "disattenuate",
+    "dump_settings",
+    "load_settings",
     "mic",
     "read",
 ]

@@ -1,6 +1,7 @@
 """From ratings to results: the one entry point, and the object that it returns."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from raterlens import columns
+from raterlens.agreement.conditions import condition_agreement
 from raterlens.agreement.observed import agreement, pair_comparisons
 from raterlens.errors import InputError
 from raterlens.findings import Findings
@@ -20,7 +22,9 @@ from raterlens.rasch.report import RaschReport
 from raterlens.ratings import Ratings
 from raterlens.reliability import calibration
 from raterlens.reliability.structure import Structure
-from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+from raterlens.settings import Ignorable, Match, Method, Scales
+from raterlens.settings_file import SettingsSource, load_settings
+from raterlens.threads import one_thread
 
 Progress = Callable[[float, str], None]
 """Told the share of the work that is done, and what comes next."""
@@ -29,19 +33,34 @@ Progress = Callable[[float, str], None]
 def analyze(
     ratings: Ratings,
     *,
-    method: Method = "pairwise",
+    method: Method | None = None,
     scales: Scales | None = None,
-    match: Match = "scores",
-    ignore: Ignorable | Iterable[Ignorable] = (),
-    min_overlap: int = 10,
+    match: Match | None = None,
+    ignore: Ignorable | Iterable[Ignorable] | None = None,
+    min_overlap: int | None = None,
+    settings: SettingsSource | None = None,
     progress: Progress | None = None,
 ) -> "Analysis":
-    """Agreement, Rasch measures, reliability, clusters and flags. Options are as in `Settings`."""
+    """Agreement, Rasch measures, reliability, clusters and flags.
+
+    Each option is as in `Settings`. One that is not given comes from `settings`, or else from
+    the settings that the ratings were read with.
+    """
     if not isinstance(ratings, Ratings):
         raise InputError("analyze takes what raterlens.read returns: analyze(read(source)).")
-    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    settings = Settings(method, scales, match, ignored, min_overlap)
-    return Analysis(Pipeline(ratings, settings), progress or (lambda *_: None))
+    if ignore is not None:
+        ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    given = {
+        "method": method,
+        "scales": scales,
+        "match": match,
+        "ignore": ignore,
+        "min_overlap": min_overlap,
+    }
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    base = ratings.settings if settings is None else load_settings(settings)
+    with one_thread():
+        return Analysis(Pipeline(ratings, replace(base, **changes)), progress or (lambda *_: None))
 
 
 class Analysis:
@@ -155,6 +174,11 @@ class Analysis:
         """Extra reads that would join groups, or make a reliability or a verdict possible."""
         return Linking(self._pipeline.meetings).advice()
 
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        """For each condition code, how often the other reader gave it too."""
+        return condition_agreement(self.ratings)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table worth exporting, by name."""
         summary = pd.Series(self.summary, name="value", dtype=object).rename_axis("figure")
@@ -176,6 +200,8 @@ class Analysis:
             tables |= {f"rasch_{facet}": table for facet, table in self.rasch.facets.items()}
             tables["rasch_separation"] = self.rasch.separation
             tables["rasch_categories"] = self.rasch.categories
+        if len(self.conditions):
+            tables["conditions"] = self.conditions
         if len(self.ratings.set_aside):
             tables["set_aside"] = self.ratings.set_aside
         return tables | {"notes": pd.DataFrame({"note": self.notes})}

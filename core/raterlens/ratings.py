@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from raterlens.arrays import Bools, Floats, Ints, compact
 from raterlens.errors import InputError
+from raterlens.settings import Settings
 
 MOST_CATEGORIES = 41
 """Past this many points a scale is read as a measurement: equal scores are luck, not accord."""
@@ -113,6 +114,12 @@ class Ratings:
     """How the source was understood: each `column` and its `role`."""
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
     """What was not used: the `line`, the `reason`, and the cells as they stood."""
+    conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Condition codes given in independent reads: response, task, criterion, rater and code."""
+    layout: str = ""
+    """How the source was laid out, in the words of `Choices.layout` where one applies."""
+    settings: Settings = field(default_factory=Settings)
+    """What the ratings were read with, and a Facets file's own model: `analyze`'s defaults."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -166,6 +173,10 @@ class Ratings:
             for name, column in chosen._per_rating().items()
             if isinstance(column, Facet)
         }
+        conditions = self.conditions
+        for name in ("task", "criterion") if len(conditions) else ():
+            conditions = conditions[conditions[name].isin(facets[name].labels)]
+        facets["conditions"] = conditions
         return replace(chosen, scale=scale, scales=tuple(self.scales[i] for i in used), **facets)
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,9 +1,10 @@
-"""The choices that a user can make about an analysis."""
+"""The choices that a user can make about reading and analysing ratings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from raterlens.errors import InputError
+from raterlens.choices import Choices
+from raterlens.errors import InputError, require_one_of
 
 Method = Literal["pairwise", "jmle"]
 Scales = Literal["shared", "criterion", "task", "item", "rater"]
@@ -22,20 +23,17 @@ class Settings:
     """Facets that need not match for two ratings to be compared. They leave the model too."""
     min_overlap: int = 10
     """Responses that two raters must share for their correlation to count in MIC and DAF."""
+    read: Choices = field(default_factory=Choices)
+    """How to read the source."""
 
     def __post_init__(self) -> None:
-        _require("method", self.method, get_args(Method))
-        _require("match", self.match, get_args(Match))
+        require_one_of("method", self.method, get_args(Method))
+        require_one_of("match", self.match, get_args(Match))
         if self.scales is not None:
-            _require("scales", self.scales, get_args(Scales))
+            require_one_of("scales", self.scales, get_args(Scales))
         for facet in self.ignore:
-            _require("ignore", facet, get_args(Ignorable))
+            require_one_of("ignore", facet, get_args(Ignorable))
         if self.match == "levels" and self.scales != "rater":
             raise InputError("Matching on levels needs a scale per rater: set scales to 'rater'.")
         if not isinstance(self.min_overlap, int) or self.min_overlap < 3:
             raise InputError("min_overlap must be a whole number, 3 or more.")
-
-
-def _require(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; {value!r} is not.")

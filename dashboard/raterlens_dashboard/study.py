@@ -22,8 +22,9 @@ class Study:
     def analyze(self, progress: Progress | None = None) -> Analysis:
         with self._lock:
             if self._result is None:
-                options = vars(self._settings)
-                self._result = raterlens.analyze(self._ratings, **options, progress=progress)
+                self._result = raterlens.analyze(
+                    self._ratings, settings=self._settings, progress=progress
+                )
             return self._result
 
     @property

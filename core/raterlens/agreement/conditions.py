@@ -1,0 +1,32 @@
+"""Agreement on condition codes, such as blank or off-topic, which are never scores."""
+
+import numpy as np
+import pandas as pd
+
+from raterlens.ratings import Ratings, ReadType
+
+_CELL = ["response", "task", "criterion"]
+_COLUMNS = ["given", "raters", "opportunities", "same_code", "other_code", "scored"]
+
+
+def condition_agreement(ratings: Ratings) -> pd.DataFrame:
+    """For each code: what the other readers of the same response and criterion did."""
+    codes = ratings.conditions
+    if codes.empty:
+        return pd.DataFrame(columns=_COLUMNS).rename_axis("code")
+    codes = codes.drop_duplicates([*_CELL, "rater"], keep="last")
+    concerned = ratings.response.labels.isin(codes["response"])[ratings.response.codes]
+    blind = ratings.take(concerned & (ratings.read_type <= ReadType.SECOND))
+    facets = {name: getattr(blind, name) for name in (*_CELL, "rater")}
+    scores = pd.DataFrame({name: facet.labels[facet.codes] for name, facet in facets.items()})
+    everyone = pd.concat([codes, scores], ignore_index=True).drop_duplicates([*_CELL, "rater"])
+    readers = everyone.groupby(_CELL)["code"]
+    counts = everyone.assign(
+        opportunities=readers.transform("size") - 1,
+        same_code=everyone.groupby([*_CELL, "code"])["code"].transform("size") - 1,
+        scored=readers.transform("size") - readers.transform("count"),
+    ).groupby("code")
+    table = counts[["opportunities", "same_code", "scored"]].sum()
+    table["other_code"] = table["opportunities"] - table["same_code"] - table["scored"]
+    table[_COLUMNS[3:]] = table[_COLUMNS[3:]].div(table["opportunities"].replace(0, np.nan), axis=0)
+    return table.assign(given=counts.size(), raters=counts["rater"].nunique())[_COLUMNS]
