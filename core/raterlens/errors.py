@@ -1,8 +1,21 @@
 """What can go wrong. Callers need to catch only `InputError`."""
 
+from collections.abc import Iterable
+
 
 class InputError(ValueError):
     """The ratings or settings cannot be used. The message names the cause in plain words."""
+
+
+class QuestionError(InputError):
+    """The source can be read in more than one way, and only the user knows which is meant."""
+
+    def __init__(self, message: str, setting: str = "", values: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.setting = setting
+        """The field of `Choices` that answers the question."""
+        self.values = tuple(values)
+        """What was found, such as the grades to put in order."""
 
 
 class NotEstimableError(Exception):

@@ -25,5 +25,5 @@ def read(
     if isinstance(source, Ratings):
         return source
     stated = None if scale is None else StatedScale.of(scale)
-    table = load(source, name)
+    table = max(load(source, name), key=len)
     return assemble(table, guess_layout(table, stated), stated)

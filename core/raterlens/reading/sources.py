@@ -2,7 +2,9 @@
 
 import csv
 import io
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -18,27 +20,53 @@ from raterlens.reading.headers import HEADER_ROWS, find_header, likeness
 from raterlens.reading.table import Table
 from raterlens.reading.wording import listed
 
-Source = str | PathLike[str] | pd.DataFrame | bytes | IO[bytes]
+File = str | PathLike[str] | bytes | IO[bytes]
+Source = File | pd.DataFrame | Sequence[File | tuple[str, bytes]]
 
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".jsonl")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|"
 _ROWS_AT_ONCE = 250_000
 
 
-def load(source: Source, name: str | None = None) -> Table:
-    """The format is told by content, since an export's extension often lies."""
+def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) -> list[Table]:
+    """A table for each sheet or file that has rows. `sheets` names the only sheets to read."""
     if isinstance(source, pd.DataFrame):
-        table, name = _from_frame(source), name or "The table"
-    else:
-        content, name = _content(source, name)
-        reader = _from_workbook if content.startswith(_WORKBOOK_SIGNATURES) else _from_text
-        table = reader(content, name)
-    if not len(table):
-        names = listed(column.name for column in table.columns)
+        return _filled([_from_frame(source)], name or "The table")
+    return [table for part in _parts(source, name) for table in _from_file(*part, sheets)]
+
+
+def _parts(source: Any, name: str | None) -> list[tuple[Any, str | None]]:
+    if isinstance(source, list | tuple):
+        if not source:
+            raise InputError("No file was given.")
+        return [(s[1], s[0]) if isinstance(s, tuple) else (s, None) for s in source]
+    if isinstance(source, str | PathLike) and source and os.path.isdir(source):  # noqa: PTH112
+        files = [p for p in sorted(Path(source).iterdir()) if _is_data_file(p)]
+        if not files:
+            raise InputError(f"The folder {source} holds no data files.")
+        return [(path, None) for path in files]
+    return [(source, name)]
+
+
+def _is_data_file(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES and path.name[0] not in ".~" and path.is_file()
+
+
+def _from_file(source: Any, name: str | None, sheets: Sequence[str]) -> list[Table]:
+    content, name = _content(source, name)
+    if content.startswith(_WORKBOOK_SIGNATURES):
+        return _filled(_from_workbook(content, name, sheets), name)
+    return _filled([replace(_from_text(content, name), origin=Path(name).stem)], name)
+
+
+def _filled(tables: list[Table], name: str) -> list[Table]:
+    if not any(tables):
+        names = listed(column.name for table in tables for column in table.columns)
         raise InputError(
             f"{name} is empty" + (f": it has no rows under its header ({names})." if names else ".")
         )
-    return table
+    return [table for table in tables if len(table)]
 
 
 def _content(source: Any, name: str | None) -> tuple[bytes, str]:
@@ -123,22 +151,19 @@ def _explained(error: Exception) -> str:
     return str(error)
 
 
-def _from_workbook(content: bytes, name: str) -> Table:
-    """The sheet whose header looks most like ratings."""
+def _from_workbook(content: bytes, name: str, wanted: Sequence[str]) -> list[Table]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {title: _rows(book, title) for title in book.sheet_names}
+        sheets = {title: _rows(book, title) for title in wanted or book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}") from error
-    headers = {title: find_header(rows) for title, rows in sheets.items() if rows}
-    if not headers:
-        raise InputError(f"{name} is empty.")
-    title = max(headers, key=lambda title: likeness(sheets[title][headers[title]])[0])
-    rows, header = sheets[title], headers.pop(title)
-    cells = pd.DataFrame(rows[header + 1 :], columns=range(len(rows[header])), dtype=object)
-    table = Table.of(cells, rows[header], first_line=header + 2)
-    note = f'Only the sheet "{title}" was read, not {listed(headers)}.'
-    return replace(table, notes=(note,)) if headers else table
+    tables = []
+    for title, rows in sheets.items():
+        if rows:
+            header = find_header(rows)
+            cells = pd.DataFrame(rows[header + 1 :], columns=range(len(rows[header])), dtype=object)
+            tables.append(replace(Table.of(cells, rows[header], header + 2), origin=title))
+    return tables
 
 
 def _rows(book: CalamineWorkbook, title: str) -> list[list[Any]]:

@@ -105,6 +105,8 @@ class Table:
     lines: Ints
     """Where the user finds each row in the source."""
     notes: tuple[str, ...] = ()
+    origin: str = ""
+    """The name of its sheet, or of its file without the extension."""
 
     @classmethod
     def of(cls, cells: pd.DataFrame, names: Sequence[Any], first_line: int) -> Self:
