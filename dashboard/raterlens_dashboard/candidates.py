@@ -48,8 +48,8 @@ def at_the_mark(result: Analysis, doubtful: pd.DataFrame, mark: float) -> str:
     return (
         f"At a pass mark of {mark:g}, the result of {len(doubtful):,} of "
         f"{counted(len(result.responses), 'response')} could depend on the raters drawn. "
-        f"Calibrated, {(~changed['passes']).sum():,} would pass instead of failing, and "
-        f"{changed['passes'].sum():,} would fail instead of passing."
+        f"Of these, calibration would pass {(~changed['passes']).sum():,} that fail, and "
+        f"fail {changed['passes'].sum():,} that pass."
     )
 
 

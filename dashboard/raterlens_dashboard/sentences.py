@@ -98,9 +98,11 @@ def leaderboard(result: Analysis) -> str:
     error, among = _judged(result, _unflattered(result, result.raters["typical_error"]))
     if len(error) < 2:
         return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
+    tied = result.raters["rank_low"].max() == 1
+    caveat = " The order may be chance: any of the ranked raters could be first." if tied else ""
     return (
         f"A rater's score is typically between {_ends(error, '.2f')} points from the score that "
-        f"the pool would give{among}."
+        f"the pool would give{among}.{caveat}"
     )
 
 

@@ -195,12 +195,10 @@ def click_first_name(page):
     """The grid is a canvas, so the button is found by its place."""
     grid = page.get_by_test_id("stDataFrame").first
     grid.scroll_into_view_if_needed()
-    name = grid.locator("tbody tr td").first.text_content()
     box = grid.bounding_box()
     page.mouse.move(box["x"] + 22, box["y"] + 52, steps=5)
     page.mouse.click(box["x"] + 22, box["y"] + 52, delay=200)
     settle(page, "rater")
-    return name
 
 
 def test_a_name_in_a_table_opens_that_rater_of_an_upload(page):
@@ -227,3 +225,24 @@ def test_a_flag_leads_to_a_page_that_a_link_reopens(page):
     expect(lead).to_contain_text("R07 needs")
     page.goto("/rater?name=R7")
     expect(lead).to_contain_text("no rater named R7")
+
+
+def test_a_click_follows_the_sorting_and_keeps_the_filter(page):
+    page.goto("/leaderboard?criterion=Ideas")
+    settle(page, "leaderboard")
+    grid = page.get_by_test_id("stDataFrame")
+    first = grid.locator("tbody tr td").first
+    best = first.text_content()
+    grid.scroll_into_view_if_needed()
+    grid.click(position={"x": 20, "y": 18}, delay=200)
+    expect(first).not_to_have_text(best)
+    click_first_name(page)
+    expect(page.locator(".st-key-lead")).to_contain_text("R01 ")
+    expect(page).to_have_url(re.compile("criterion=Ideas"))
+
+
+def test_a_flag_s_link_keeps_the_filter(page):
+    page.goto("/?task=Argument")
+    page.get_by_role("link", name="Open R07").click()
+    settle(page, "rater")
+    expect(page.get_by_test_id("stMain")).to_contain_text("Only Argument")

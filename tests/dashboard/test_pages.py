@@ -265,6 +265,8 @@ def test_a_flag_on_a_pair_shows_on_both_pages(start):
     for name in flag[["rater", "partner"]]:
         open_rater(app, name)
         assert flag["message"] in words(app)
+        readers = frame[frame["response"].isin(app.dataframe[0].value["response"])]["rater"]
+        assert set(readers) == {flag["rater"], flag["partner"]}
 
 
 @pytest.mark.parametrize(
@@ -302,3 +304,10 @@ def test_reliability_gives_the_reason_where_the_design_cannot_identify_it(start)
     app = visit(start(frame), "reliability")
     assert reason in words(app)
     assert "%" not in app.container(key="lead").text[0].value
+
+
+def test_a_pass_mark_does_not_outlive_its_scale(start, source):
+    app = visit(start(crossed()), "candidates")
+    app.number_input(key="pass_mark").set_value(5.5).run()
+    crossed().eval("score = score // 2").to_csv(source, index=False)
+    assert visit(app, "candidates").number_input(key="pass_mark").value is None

@@ -162,3 +162,13 @@ def test_escaping_leaves_no_markup_and_loses_no_text(text):
 
 def replace_escapes(text, replacement):
     return re.sub("\N{WORD JOINER}\\\\(.)", replacement, text)
+
+
+def test_no_cell_of_a_large_pool_s_picture_joins_two_groups():
+    teams = [crossed([f"{team}{n}" for n in range(41)], 12, ("Ideas",)) for team in "AB"]
+    frame = pd.concat(teams).assign(response=lambda all: all["rater"].str[0] + all["response"])
+    (cells,) = linking.overlap(raterlens.analyze(raterlens.read(frame))).data
+    first = np.array(cells.x[1:]) < 41
+    counts = np.nan_to_num(cells.z)
+    assert counts[first][:, first].sum() == 41 * 40 * 12
+    assert counts[first][:, ~first].sum() == 0

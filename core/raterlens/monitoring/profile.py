@@ -85,13 +85,18 @@ class RaterProfile:
     def by(self, facet: str) -> pd.DataFrame:
         """Means and agreement for each "criterion", "task" or "partner"."""
         table = self._weighted_means(
-            [facet], ["score", "partner_score", "gap", "exact", "adjacent"]
+            self.comparisons, [facet], ["score", "partner_score", "gap", "exact", "adjacent"]
         )
         table.insert(0, "responses", self.comparisons.groupby(facet)["response"].nunique())
         return table.sort_index()
 
-    def _weighted_means(self, keys: list[str], values: list[str]) -> pd.DataFrame:
-        rows = self.comparisons
+    def _behind_main_flag(self) -> pd.DataFrame:
+        """Only their work together can show a flag on a pair."""
+        rows, pair = self.comparisons, self.flags[["rater", "partner"]].head(1).dropna()
+        return rows[rows["partner"].isin(pair.iloc[0])] if len(pair) else rows
+
+    @staticmethod
+    def _weighted_means(rows: pd.DataFrame, keys: list[str], values: list[str]) -> pd.DataFrame:
         weights = rows[values].notna().mul(rows["weight"], axis=0)
         by = [rows[key] for key in keys]
         return (rows[values] * weights).groupby(by).sum() / weights.groupby(by).sum()
@@ -100,7 +105,9 @@ class RaterProfile:
     def to_discuss(self) -> pd.DataFrame:
         """The papers that best show the rater's main flag or, with none, their widest gaps."""
         cells = self._weighted_means(
-            ["response", "task", "criterion"], ["score", "partner_score", "exact"]
+            self._behind_main_flag(),
+            ["response", "task", "criterion"],
+            ["score", "partner_score", "exact"],
         )
         kind, scope = self.flags[["kind", "scope"]].iloc[0] if len(self.flags) else ("", None)
         telling, why = self._telling(cells, kind, scope)

@@ -8,6 +8,8 @@ from raterlens_dashboard import profile, sentences, tables
 from raterlens_dashboard.charts import profile as charts
 from raterlens_dashboard.ui import elements, links, session
 
+HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "shared")
+
 study = session.study()
 result = study.result
 
@@ -47,10 +49,10 @@ else:
     say = st.success if rater.figures["status"] == "fine" else st.info
     say(elements.literal(study.of(profile.next_step, name)))
 
-figures = rater.figures[["rank", "typical_error", "level", "exact", "reliability", "shared"]]
-elements.metrics(figures.dropna().to_dict())
+figures = {key: rater.figures[key] for key in HEADLINE}
+elements.metrics({key: value for key, value in figures.items() if pd.notna(value)})
 elements.note(profile.standing(rater))
-elements.explain(result, [str(key) for key, value in figures.items() if pd.isna(value)])
+elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
 if not (scales := rater.scales):
     st.stop()
 

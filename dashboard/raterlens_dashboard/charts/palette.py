@@ -8,5 +8,5 @@ PINK = "#CC79A7"
 GREY = "#8795A3"
 SERIES = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59A00", GREY)
 STATUS_COLOURS = {"flagged": ORANGE, "fine": BLUE, "too few to tell": GREY}
-DEPTH = ((0, "#E3EEF8"), (1, "#1B5E99"))
-"""Opaque, since plotly ignores transparency when it chooses a colour for text on top."""
+DEPTH = ((0, "#E3EEF8"), (1, "#5FA3DB"))
+"""Opaque and light, so that dark text can be read on it in either theme."""

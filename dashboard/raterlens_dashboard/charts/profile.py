@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.charts.canvas import canvas, literal, name_axis
 from raterlens_dashboard.charts.palette import BLUE, DEPTH, GREY, ORANGE
+from raterlens_dashboard.sentences import who
 
 _MOST_NUMBERED = 12
 
@@ -16,7 +17,7 @@ def scale_use(rater: RaterProfile, scale: str) -> go.Figure:
         xaxis=_scores_axis(shares.index, "Score"),
         yaxis={"title": "Share of scores", "tickformat": ".0%"},
     )
-    (own,) = literal([rater.name], longest=24)
+    (own,) = literal([who(rater.name, "Rater")], longest=24)
     for key, name, colour in (("rater", own, BLUE), ("partners", "Partners", GREY)):
         figure.add_bar(y=shares[key], name=name, marker_color=colour, hovertemplate="%{y:.1%}")
     return figure
@@ -24,10 +25,10 @@ def scale_use(rater: RaterProfile, scale: str) -> go.Figure:
 
 def matrix(rater: RaterProfile, scale: str) -> go.Figure:
     counts = rater.matrix(scale)
-    (own,) = literal([rater.name], longest=24)
+    (own,) = literal([who(rater.name, "Rater")], longest=24)
     figure = canvas(
-        xaxis=_scores_axis(counts.columns, "The partner's score"),
-        yaxis=_scores_axis(counts.index, f"The score from {own}"),
+        xaxis=_scores_axis(counts.columns, "Partner"),
+        yaxis=_scores_axis(counts.index, own),
     )
     written = counts.map(lambda count: f"{count:,.0f}" if count > 0.5 else "&lt;1" * (count > 0))
     figure.add_heatmap(
