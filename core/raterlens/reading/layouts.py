@@ -6,9 +6,12 @@ Every layout is a list of blocks. A block gives one rating for each row, by nami
 
 import re
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
+from raterlens.choices import Choices, ColumnRole
+from raterlens.choices import Layout as LayoutName
 from raterlens.errors import InputError
 from raterlens.reading.criteria import COMPUTED, is_overall, sift_criteria
 from raterlens.reading.headers import Role, meanings, words
@@ -25,6 +28,14 @@ class Layout:
     blocks: list[Roles]
     unused: dict[Column, str] = field(default_factory=dict)
     """Why each column that might have passed for scores is not read."""
+
+    @property
+    def name(self) -> LayoutName:
+        return "row per rating" if len(self.blocks) == 1 else "column per criterion"
+
+    def column_role(self, column: Column) -> ColumnRole:
+        role = self.role_of(column).removeprefix("criterion ")
+        return cast("ColumnRole", "ignore" if role.startswith("not used") else role)
 
     def stacked(self) -> Roles:
         """A column for each role, with a cell for each rating: block after block."""
@@ -52,22 +63,29 @@ class Layout:
         return f"not used: {self.unused[column]}" if column in self.unused else "not used"
 
 
-def guess_layout(table: Table, stated: StatedScale | None) -> Layout:
-    layout = _one_rater_a_row(table, stated)
+def guess_layout(table: Table, choices: Choices, stated: StatedScale | None) -> Layout:
+    named = {column.name: column for column in table.columns}
+    if absent := [name for name, _ in choices.columns if name not in named]:
+        raise InputError(f'A role is stated for "{absent[0]}", but no column has that name.')
+    layout = _one_rater_a_row(table, {named[n]: role for n, role in choices.columns}, stated)
     for column in table.columns:
         if column.twin_of in {used.name for block in layout.blocks for used in block.values()}:
             raise InputError(f'Two columns are named "{column.twin_of}". Rename or remove one.')
     return layout
 
 
-def _one_rater_a_row(table: Table, stated: StatedScale | None) -> Layout:
-    roles = guess_roles(table)
+def _one_rater_a_row(table: Table, said: dict[Column, str], stated: StatedScale | None) -> Layout:
+    roles = guess_roles(table, said)
+    if scores := [column for column, role in said.items() if role == "score"]:
+        if len(scores) == 1:
+            return Layout([roles | {Role.SCORE: scores[0]}])
+        return _column_per_criterion(roles, scores, set(), {})
     if Role.SCORE in roles and Role.CRITERION in roles:
         return Layout([roles])
     score = roles.pop(Role.SCORE, None)
     if score is None and Role.READING in roles and _is_the_skill(roles):
         del roles[Role.READING]
-    free = [column for column in table.columns if column not in roles.values()]
+    free = [column for column in table.columns if column not in (*roles.values(), *said)]
     if free == [score]:
         return Layout([roles | {Role.SCORE: free[0]}])
     keys = {column for column in free if _is_key(column, free)}

@@ -1,5 +1,7 @@
 """Which column plays which role, from its name and, where that is unclear, its cells."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from raterlens.arrays import Ints, compact
@@ -20,10 +22,13 @@ _EXAMPLES = {
 }
 
 
-def guess_roles(table: Table) -> Roles:
-    roles: Roles = {}
+def guess_roles(table: Table, said: dict[Column, str]) -> Roles:
+    roles: Roles = {Role(r): c for c, r in said.items() if r not in ("ignore", "score")}
+    table = replace(table, columns=tuple(c for c in table.columns if c not in said))
     judged = _criteria_named_like_roles(table)
     for role in (Role.RATER, Role.RESPONSE, *list(Role)[2:]):
+        if role in roles:
+            continue
         free = [c for c in _candidates(table, role) if c not in (*roles.values(), *judged)]
         if role == Role.RESPONSE and free:
             roles |= _response_and_task(free, table)
