@@ -73,6 +73,7 @@ class Analysis:
         for done, (description, stage) in enumerate(stages):
             progress(done / len(stages), description)
             found.include(stage())
+        pipeline.withhold_personal_figures(found)
         progress(1, "Done")
         self.raters = pd.DataFrame(
             {name: found.raters.get(name, np.nan) for name in columns.RATERS},
@@ -157,7 +158,7 @@ class Analysis:
 
     def at_pass_mark(self, mark: float) -> pd.DataFrame:
         """The responses whose result depends on the raters they drew. `mark` is a mean score."""
-        return calibration.at_pass_mark(self.responses, mark)
+        return calibration.at_pass_mark(self.responses, mark, self.ratings.scales)
 
     @cached_property
     def worth_of_reads(self) -> pd.DataFrame:

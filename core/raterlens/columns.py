@@ -17,6 +17,12 @@ RATERS = (
         "status",
     ),
 )
+PERSONAL = (
+    *("severity", "severity_se", "fair_average", "infit", "outfit", "mic", "daf", "rit"),
+    *("cluster", "daf_in_cluster", "reliability", "reliability_low", "reliability_high"),
+    *("error_of_measurement", "typical_error", "typical_error_se", "rank", "rank_low", "rank_high"),
+)
+"""The rater columns that pass judgement on a person."""
 PAIRS = (
     *("rater", "partner", "responses", "n", "exact", "adjacent", "discrepant", "exact_expected"),
     *("rasch_kappa", "kappa", "qwk", "correlation", "disattenuated"),

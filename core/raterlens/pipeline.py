@@ -10,7 +10,7 @@ from raterlens import columns
 from raterlens.agreement.findings import category_agreement, variance_agreement
 from raterlens.agreement.meetings import Meetings, independent_reads
 from raterlens.agreement.observed import Comparisons, rater_comparisons
-from raterlens.arrays import Bools, Floats
+from raterlens.arrays import Bools, Floats, sum_by
 from raterlens.description import describe
 from raterlens.errors import NotEstimableError
 from raterlens.findings import Findings, listed
@@ -30,6 +30,10 @@ from raterlens.settings import Method, Settings
 
 _CATEGORY_FIGURES = ("exact", "adjacent", "discrepant", "kappa", "qwk", "alpha_nominal")
 _NO_PARTNER = "A rater who shares no independent read with a colleague cannot be compared."
+_POSITIONS = (
+    "The raters' columns are positions, such as first and second read, and not people. "
+    "There are figures for the pool, but no verdicts on raters."
+)
 
 
 class Pipeline:
@@ -43,6 +47,7 @@ class Pipeline:
             if has_categories.all()
             else Meetings(peers.take(has_categories), settings.match)
         )
+        self._positions = ratings.settings.read.positions
         self._fits: dict[Method, RaschReport | str] = {}
 
     def stages(self) -> list[tuple[str, Callable[[], Findings]]]:
@@ -53,6 +58,12 @@ class Pipeline:
             ("Estimating reliability", self._reliability),
             ("Weighing the evidence", self._verdicts),
         ]
+
+    def withhold_personal_figures(self, found: Findings) -> None:
+        """A position is many people, so nothing about it is a rater's quality."""
+        if self._positions:
+            found.raters = {k: v for k, v in found.raters.items() if k not in columns.PERSONAL}
+            found.reasons |= dict.fromkeys(columns.PERSONAL, _POSITIONS)
 
     def _description(self) -> Findings:
         found = describe(self.ratings, self.meetings)
@@ -169,14 +180,14 @@ class Pipeline:
     @cached_property
     def judged(self) -> Bools:
         """The raters whose scoring can fairly be set against others'."""
-        if self.classical is None:
+        if self.classical is None or self._positions:
             return np.zeros(self.meetings.raters, dtype=bool)
         return can_be_judged(self.reads) & ~self.adjudicators
 
     @cached_property
     def _machines(self) -> list[Flag]:
         default = self._fit("pairwise")
-        if isinstance(default, str) or self.classical is None:
+        if isinstance(default, str) or self.classical is None or self._positions:
             return []
         return machine_flags(default, self.comparisons, self.classical.schools)
 
@@ -190,8 +201,10 @@ class Pipeline:
 
     def _verdicts(self) -> Findings:
         names, shared = self.ratings.rater.labels, self.meetings.shared_responses
-        found = Findings({"status": statuses(names, self.flags, shared * self.judged)})
-        if self.classical is None:
+        # A rater who has read, but met nobody yet, only needs more shared responses.
+        waiting = (shared == 0) & (sum_by(self.meetings.rater, None, len(names)) > 0)
+        found = Findings({"status": statuses(names, self.flags, shared, self.judged | waiting)})
+        if self.classical is None or self._positions:
             return found
         if self.adjudicators.any():
             found.notes.append(

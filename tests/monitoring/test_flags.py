@@ -127,7 +127,19 @@ def test_little_evidence_is_not_fine():
 def test_of_two_raters_neither_is_blamed_for_their_difference():
     result = run(Design(responses=500, raters=2), Fault("severe", 1, size=1.0))
     assert named(result) == set()
-    assert set(result.raters["status"]) == {"too few to tell"}
+    assert set(result.raters["status"]) == {"not judged"}
+
+
+def test_positions_get_the_pools_figures_and_no_verdicts():
+    ratings = raterlens.read(simulate(Design(600, 4, faults=(Fault("severe", 1, 1.0),)), 1).ratings)
+    settings = raterlens.Settings(read=raterlens.Choices(positions=True))
+    people, positions = map(raterlens.analyze, (ratings, replace(ratings, settings=settings)))
+    assert named(people) == {("R01", "severe")}
+    assert positions.flags.empty
+    assert positions.summary["qwk"] == people.summary["qwk"]
+    assert positions.raters[["rank", "reliability", "severity"]].isna().all(axis=None)
+    assert set(positions.raters["status"]) == {"not judged"}
+    assert "positions" in positions.reasons["rank"]
 
 
 def test_a_school_is_a_cluster_and_its_members_are_not_erratic():

@@ -59,5 +59,6 @@ def test_without_shared_responses_nothing_is_calibrated():
     result = raterlens.analyze(raterlens.read(table))
     assert result.responses["raw"].tolist() == [2, 4]
     assert result.responses["calibrated"].isna().all()
-    with pytest.raises(raterlens.InputError, match="pass mark"):
-        result.at_pass_mark("three")
+    for mark, cause in (("three", "mean score"), (24, "from 2 to 4"), (3, "cannot be told")):
+        with pytest.raises(raterlens.InputError, match=cause):
+            result.at_pass_mark(mark)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from raterlens.arrays import Floats
+from raterlens.arrays import Bools, Floats
 
 FEWEST_RESPONSES = 10
 """No flag rests on fewer shared responses than this."""
@@ -50,11 +50,11 @@ def flag_table(flags: list[Flag]) -> pd.DataFrame:
     ]
 
 
-def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats) -> list[str]:
+def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats, judged: Bools) -> list[str]:
+    """A rater is not judged where no number of such reads would bring a verdict."""
     flagged = names.isin(flags["rater"]) | names.isin(flags["partner"])
-    return np.select(
-        [flagged, shared >= ENOUGH_TO_CLEAR], ["flagged", "fine"], "too few to tell"
-    ).tolist()
+    cases = {"flagged": flagged, "not judged": ~judged, "fine": shared >= ENOUGH_TO_CLEAR}
+    return np.select(list(cases.values()), list(cases), "too few to tell").tolist()
 
 
 def in_points(size: float) -> str:

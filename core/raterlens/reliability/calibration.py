@@ -8,6 +8,7 @@ from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, ratio
 from raterlens.errors import InputError
 from raterlens.groups import Groups
+from raterlens.ratings import Scale
 from raterlens.reliability.pooled import Pooled
 from raterlens.reliability.reads import Reads
 
@@ -63,10 +64,16 @@ def chance_of_passing(scores: pd.DataFrame, mark: float) -> pd.Series:
     return pd.Series(ndtr((scores["calibrated"] - mark) / scores["se"]), scores.index)
 
 
-def at_pass_mark(scores: pd.DataFrame, mark: float) -> pd.DataFrame:
+def at_pass_mark(scores: pd.DataFrame, mark: float, scales: tuple[Scale, ...]) -> pd.DataFrame:
     """The responses whose result depends on their raters, the most doubtful first."""
-    if not isinstance(mark, int | float | np.number) or not np.isfinite(mark):
-        raise InputError("The pass mark must be a number, on the scale of one score.")
+    low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
+    if not isinstance(mark, int | float | np.number) or not low <= mark <= high:
+        raise InputError(f"The pass mark must be a mean score, from {low:g} to {high:g}.")
+    if scores["calibrated"].isna().all():
+        raise InputError(
+            "Whose result depends on their raters cannot be told: that needs several responses "
+            "scored by two raters, with scores that vary."
+        )
     # A mean of scores that lands on the mark passes, whatever rounding did to it.
     passes = scores["raw"] >= mark - 1e-9
     passing = chance_of_passing(scores, mark)

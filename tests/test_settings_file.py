@@ -1,0 +1,83 @@
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import raterlens
+from raterlens import Choices, InputError, Settings, dump_settings, load_settings
+
+VERSION_1 = """
+version = 1
+
+[read]
+layout = "column per rater"
+scale = ["weak", "fair", "good"]
+missing = [99, "."]
+day_first = true
+
+[read.columns]
+"Essay no." = "response"
+
+[read.scales]
+Spelling = [0, 0.5, 1]
+
+[analysis]
+method = "jmle"
+ignore = ["task"]
+"""
+
+
+def test_a_version_1_file_opens_whole():
+    """Users keep these files: this text must go on opening, unchanged, in every release."""
+    read = Choices(
+        layout="column per rater",
+        scale=("weak", "fair", "good"),
+        missing=(99, "."),
+        day_first=True,
+        columns=(("Essay no.", "response"),),
+        scales=(("Spelling", (0, 0.5, 1)),),
+    )
+    assert load_settings(VERSION_1.encode()) == Settings("jmle", ignore=("task",), read=read)
+
+
+def test_a_file_saved_on_windows_opens(tmp_path):
+    (path := tmp_path / "s.toml").write_bytes(VERSION_1.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load_settings(path) == load_settings(VERSION_1.encode())
+
+
+@settings(max_examples=50, derandomize=True)
+@given(st.dictionaries(st.text(), st.sampled_from(["rater", "ignore"])), st.lists(st.text()))
+def test_any_names_come_back_as_they_were(columns, grades):
+    chosen = Settings(read=Choices(columns=tuple(columns.items()), scale=tuple(grades)))
+    assert load_settings(dump_settings(chosen).encode()) == chosen
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "version = 1"),
+        ("version = 2", "later RaterLens"),
+        ("version = 1\n[analyse]", "'analyse' is not"),
+        ("version = 1\n[analysis]\nmetod = 'jmle'", "'metod' is not"),
+        ("version = 1\n[analysis]\nmethod = 'mml'", "'mml' is not"),
+        ("version = 1\n[analysis]\nignore = 'task'", "a list"),
+        ("version = 1\n[read]\ncolumns = 3", r"\[read.columns\]"),
+        ("version = 1\n[read]\nscale = [[1], [2]]", "a list"),
+        ("version = 1\n[read\n", "line 2"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_settings(text.encode())
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot be opened"):
+        load_settings(tmp_path / "absent.toml")
+
+
+def test_an_option_wins_over_the_settings():
+    table = pd.DataFrame({"response": [1, 1, 2, 2], "rater": [*"ABAB"], "score": [1, 2, 3, 3]})
+    chosen = Settings(method="jmle", min_overlap=5)
+    result = raterlens.analyze(raterlens.read(table), settings=chosen, method="pairwise")
+    assert (result.settings.method, result.settings.min_overlap) == ("pairwise", 5)
