@@ -3,7 +3,6 @@
 import pandas as pd
 
 from raterlens.analysis import Analysis
-from raterlens.errors import InputError
 from raterlens_dashboard.sentences import counted, reason
 
 _RESULTS = {True: "Pass", False: "Fail"}
@@ -27,18 +26,6 @@ def effect(result: Analysis) -> str:
 def score_range(result: Analysis) -> tuple[float, float]:
     scales = result.ratings.scales
     return float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))
-
-
-def in_doubt(result: Analysis, mark: float) -> pd.DataFrame:
-    """`Analysis.at_pass_mark`, refusing where an empty list would pass for good news."""
-    low, high = score_range(result)
-    if not low <= mark <= high:
-        raise InputError(
-            f"The pass mark is a mean score, so it must be from {low:g} to {high:g}, not {mark:g}."
-        )
-    if not is_calibrated(result):
-        raise InputError(f"A pass mark cannot be checked. {effect(result)}")
-    return result.at_pass_mark(mark)
 
 
 def at_the_mark(result: Analysis, doubtful: pd.DataFrame, mark: float) -> str:

@@ -199,6 +199,7 @@ STATUSES = {
     "flagged": "\N{BLACK UP-POINTING TRIANGLE} Needs a look",
     "fine": "\N{BLACK CIRCLE} Fine",
     "too few to tell": "\N{WHITE CIRCLE} Too few to tell",
+    "not judged": "\N{WHITE DIAMOND} Not judged",
 }
 """Each status has its own shape, the same in tables and charts, so none rests on colour."""
 

@@ -20,6 +20,8 @@ def verdict(rater: RaterProfile) -> str:
         return f"{name} needs a closer look: {concerns}."
     if figures["status"] == "fine":
         return f"{name} is fine: {shared} are enough to look for a fault, and none was found."
+    if figures["status"] == "not judged":
+        return f"{name} is not judged: these scores cannot show a fault, nor rule one out."
     if figures["shared"] >= ENOUGH_TO_CLEAR:
         why = f"the way their {shared} were assigned cannot show whose error a disagreement is"
     else:
@@ -31,6 +33,11 @@ def next_step(result: Analysis, name: str) -> str:
     """What to do about a rater who has no flag."""
     if result.raters.loc[name, "status"] == "fine":
         return "Nothing needs doing. The responses below are only their widest gaps."
+    if result.raters.loc[name, "status"] == "not judged":
+        return (
+            "No verdict is given on an adjudicator, on either of two raters who meet nobody else, "
+            "or on a position, such as first read, that is not one person."
+        )
     advice = result.advice
     theirs = advice["message"][(advice["rater"] == name) | (advice["partner"] == name)]
     step = theirs.iloc[0] if len(theirs) else "Have them share responses with several colleagues."

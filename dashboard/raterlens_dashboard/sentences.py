@@ -26,6 +26,7 @@ WHY_ESTIMATES_DIFFER = {
     "reliability": "The same quantity as DAF, estimated from all the ratings at once. It still "
     "works when each response has two readers, so go by this one.",
 }
+_WITH_VERDICT = ("flagged", "fine")
 _TOO_FEW = "There are too few shared ratings to estimate it."
 
 
@@ -61,14 +62,19 @@ def pool(result: Analysis) -> str:
     """How many raters need attention, and how many cannot be judged yet."""
     status = result.raters["status"]
     flagged, fine = (status == "flagged").sum(), (status == "fine").sum()
-    unknown = len(status) - flagged - fine
+    unknown, exempt = (status == "too few to tell").sum(), (status == "not judged").sum()
     if len(status) == 1:
         return "There is only one rater, so there is nobody to compare their scores with."
     if not result.summary["shared_responses"]:
         return "No response was read by two raters, so the raters cannot be compared."
-    if unknown == len(status):
+    if result.ratings.settings.read.positions:
+        return "The scores come from positions, not named people, so nobody is judged."
+    if exempt == len(status):
+        return "Nobody is judged: where only two raters meet, scores cannot show which is off."
+    if not flagged + fine:
         return "These ratings give too little evidence to judge any rater."
     rest = f"; for {unknown:,} there is too little evidence to tell" if unknown else ""
+    rest += f"; {exempt:,} {'is' if exempt == 1 else 'are'} not judged" if exempt else ""
     if not flagged:
         return f"None of the {len(status):,} raters is flagged{rest}."
     verb = "needs" if flagged == 1 else "need"
@@ -155,7 +161,7 @@ def machines(result: Analysis) -> str:
         verdict = f"{listed(names)} {verb} exactly more often than careful work explains."
     elif pd.isna(expected):
         return f"Agreement cannot be tested for independence. {reason(result, 'severity')}"
-    elif (result.raters["status"] == "too few to tell").all():
+    elif not result.raters["status"].isin(_WITH_VERDICT).any():
         verdict = "There is too little evidence to say whether anyone agrees too well."
     else:
         verdict = "Nobody is flagged for agreeing too well."
@@ -259,7 +265,7 @@ def _unflattered(result: Analysis, values: pd.Series) -> pd.Series:
 def _judged(result: Analysis, values: pd.Series) -> tuple[pd.Series, str]:
     """The values of raters who may fairly be named best or worst, and words that say so."""
     known = values.dropna()
-    judged = known[result.raters["status"][known.index] != "too few to tell"]
+    judged = known[result.raters["status"][known.index].isin(_WITH_VERDICT)]
     if len(judged) == len(known):
         return known, ""
     if len(judged) < 2:

@@ -40,7 +40,7 @@ def _leaderboard(result: Analysis) -> list[str]:
 
 
 def _in_doubt(result: Analysis, mark: float) -> list[str]:
-    doubtful = candidates.in_doubt(result, mark)
+    doubtful = result.at_pass_mark(mark)
     lines = [candidates.at_the_mark(result, doubtful, mark)]
     if len(doubtful):
         lines += _lines(candidates.results_in_words(doubtful.head(_MOST_RESPONSES)))

@@ -257,6 +257,14 @@ def test_too_few_to_tell_does_not_read_as_fine(start):
     assert not app.success
 
 
+def test_two_raters_alone_are_not_judged(start):
+    app = start(THIN["two raters"]())
+    assert "Nobody is judged" in words(app)
+    assert "A is not judged" in open_rater(app, "A")
+    assert not app.success
+    assert set(visit(app, "leaderboard").dataframe[0].value["status"]) == {"◇ Not judged"}
+
+
 def test_a_flag_on_a_pair_shows_on_both_pages(start):
     fault = Fault("machine", 2, 0.95, partner=3)
     frame = simulate(Design(responses=1500, raters=8, faults=(fault,))).ratings

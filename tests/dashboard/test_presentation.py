@@ -31,6 +31,7 @@ def with_raters(result, **columns):
         summary=result.summary,
         reasons=result.reasons,
         flags=result.flags,
+        ratings=result.ratings,
     )
 
 

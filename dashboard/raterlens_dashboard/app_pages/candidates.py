@@ -27,7 +27,7 @@ if candidates.is_calibrated(result):
         width=320,
     )
     if mark is not None:
-        doubtful = candidates.in_doubt(result, mark)
+        doubtful = result.at_pass_mark(mark)
         st.text(candidates.at_the_mark(result, doubtful, mark))
         if len(doubtful):
             shown = candidates.results_in_words(doubtful.head(MOST_SHOWN))

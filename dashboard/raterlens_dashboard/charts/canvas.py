@@ -15,7 +15,12 @@ CONFIG = {
     "modeBarButtons": [["toImage", "resetScale2d"]],
 }
 MOST_LABELS = 60
-_SYMBOLS = {"flagged": "triangle-up", "fine": "circle", "too few to tell": "circle-open"}
+_SYMBOLS = {
+    "flagged": "triangle-up",
+    "fine": "circle",
+    "too few to tell": "circle-open",
+    "not judged": "diamond-open",
+}
 
 
 def canvas(height: int = 360, **layout: Any) -> go.Figure:

@@ -31,7 +31,12 @@ _WIDTHS = {
     "hand_out": 480,
 }
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
-_STATUS_COLOURS: dict[str, Any] = {"flagged": "orange", "fine": "blue", "too few to tell": "gray"}
+_STATUS_COLOURS: dict[str, Any] = {
+    "flagged": "orange",
+    "fine": "blue",
+    "too few to tell": "gray",
+    "not judged": "violet",
+}
 _MOST_ROWS = 14
 _MOST_UNPINNED = 10
 _MOST_CARDS = 6
