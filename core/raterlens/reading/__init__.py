@@ -9,7 +9,7 @@ from raterlens.reading.assembly import assemble
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
-from raterlens.reading.scales import StatedScale
+from raterlens.reading.scoring import Scoring
 from raterlens.reading.sources import Source, load
 from raterlens.settings_file import SettingsSource
 
@@ -35,7 +35,7 @@ def read(
     if isinstance(source, Ratings):
         return source
     settings = with_keywords(settings, choices | {"scale": scale})
-    stated = StatedScale.of(settings.read.scale) if settings.read.scale else None
+    stated = Scoring.of(settings.read)
     table = max(load(source, name, settings.read.sheets), key=len)
     layout = guess_layout(table, settings.read, stated)
     return replace(assemble(table, layout, stated), layout=layout.name, settings=settings)

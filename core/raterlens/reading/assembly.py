@@ -10,11 +10,12 @@ from raterlens.reading.headers import Role
 from raterlens.reading.labels import lookalike_notes, respelled, to_facet, used_only
 from raterlens.reading.layouts import Layout
 from raterlens.reading.ledger import Ledger, Reason
+from raterlens.reading.limits import MOST_RATERS, require_at_most
 from raterlens.reading.read_types import read_types
 from raterlens.reading.repeats import settle_repeats
 from raterlens.reading.roles import Roles
-from raterlens.reading.scales import StatedScale
-from raterlens.reading.scores import read_keys, read_scores
+from raterlens.reading.scores import condition_codes, read_keys, read_scores
+from raterlens.reading.scoring import Scoring
 from raterlens.reading.table import Table, combined
 from raterlens.reading.times import Times, read_times
 from raterlens.reading.wording import counted
@@ -27,17 +28,25 @@ _REQUIRED = {
 _WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 
 
-def assemble(table: Table, layout: Layout, stated: StatedScale | None) -> Ratings:
+def assemble(table: Table, layout: Layout, stated: Scoring) -> Ratings:
     cells = layout.stacked()
     cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
     ledger = Ledger(table, [block[Role.SCORE].name for block in layout.blocks])
     ledger.notes += layout.notes()
     _set_aside_nameless(cells, ledger)
+    require_at_most(np.count_nonzero(cells[Role.RATER].counts), MOST_RATERS, "raters", "The pool")
     facets = _facets(cells)
     response, task, criterion, rater = (facet.codes for facet in facets.values())
-    kind, time = _read_types(cells, response, ledger), _times(cells, ledger)
+    kind, time = _read_types(cells, response, ledger), _times(cells, stated.day_first, ledger)
     item = combined(task, criterion)
-    scores = read_scores(cells[Role.SCORE], item, kind == ReadType.RESOLVED, stated, ledger)
+    scores = read_scores(
+        cells[Role.SCORE],
+        facets[Role.TASK],
+        facets[Role.CRITERION],
+        kind == ReadType.RESOLVED,
+        stated,
+        ledger,
+    )
     ledger.require_some()
     keys = read_keys(cells[Role.TRUE_SCORE], scores, stated) if Role.TRUE_SCORE in cells else None
     exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
@@ -67,6 +76,12 @@ def assemble(table: Table, layout: Layout, stated: StatedScale | None) -> Rating
         notes=tuple(ledger.notes),
         columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
         set_aside=ledger.to_frame(),
+        conditions=condition_codes(
+            cells[Role.SCORE],
+            facets,
+            scores.coded & (kind <= ReadType.SECOND),
+            ledger.kept & (kind <= ReadType.SECOND),
+        ),
     )
 
 
@@ -109,10 +124,10 @@ def _read_types(cells: Roles, response: Ints, ledger: Ledger) -> Ints:
     return kinds
 
 
-def _times(cells: Roles, ledger: Ledger) -> Times | None:
+def _times(cells: Roles, day_first: bool | None, ledger: Ledger) -> Times | None:
     if Role.TIME not in cells:
         return None
-    times, notes = read_times(cells[Role.TIME])
+    times, notes = read_times(cells[Role.TIME], day_first)
     ledger.notes += notes
     return times
 

@@ -8,8 +8,7 @@ import numpy as np
 from raterlens.arrays import Floats, Ints
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.roles import Roles, circumstances, is_fixed_by
-from raterlens.reading.scales import StatedScale
-from raterlens.reading.scores import spoken_counts
+from raterlens.reading.scoring import Scoring
 from raterlens.reading.table import Column
 
 COMPUTED = "it is computed from other columns"
@@ -32,10 +31,10 @@ def is_overall(column: Column) -> bool:
 
 
 def sift_criteria(
-    columns: list[Column], roles: Roles, stated: StatedScale | None
+    columns: list[Column], roles: Roles, stated: Scoring
 ) -> tuple[list[Column], dict[Column, str]]:
     """The columns that hold judgements, and why each other column of numbers does not."""
-    numeric = [c for c in columns if _holds_scores(c, stated)]
+    numeric = [c for c in columns if stated.holds_scores(c)]
     rejected = {c: NOT_JUDGED for c in numeric if _is_named_otherwise(c)}
     kept = [c for c in numeric if c not in rejected]
     tests: tuple[Callable[[Column, list[Column]], str | None], ...] = (
@@ -61,13 +60,6 @@ def _is_named_otherwise(column: Column) -> bool:
     # In a long name, such as a form's question, one word says little.
     short = len(words(column.name)) <= 4
     return bool(identifies or (short and _NOT_JUDGED.search(_plain(column))))
-
-
-def _holds_scores(column: Column, stated: StatedScale | None) -> bool:
-    if column.values.dtype.kind in "Mmb":
-        return False
-    numbers = stated.numbers(column) if stated else column.numbers
-    return bool(column.counts[~np.isnan(numbers)].sum() > spoken_counts(column).sum() / 2)
 
 
 def _describes_other(column: Column, roles: Roles) -> str | None:

@@ -16,8 +16,7 @@ from raterlens.errors import InputError
 from raterlens.reading.criteria import COMPUTED, is_overall, sift_criteria
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.roles import Roles, circumstances, guess_roles, missing
-from raterlens.reading.scales import StatedScale
-from raterlens.reading.scores import unordered_grades
+from raterlens.reading.scoring import Scoring
 from raterlens.reading.table import Column, Table, stack
 
 _KEY_WORDS = {"true", "key", "gold", "validity"}
@@ -63,7 +62,7 @@ class Layout:
         return f"not used: {self.unused[column]}" if column in self.unused else "not used"
 
 
-def guess_layout(table: Table, choices: Choices, stated: StatedScale | None) -> Layout:
+def guess_layout(table: Table, choices: Choices, stated: Scoring) -> Layout:
     named = {column.name: column for column in table.columns}
     if absent := [name for name, _ in choices.columns if name not in named]:
         raise InputError(f'A role is stated for "{absent[0]}", but no column has that name.')
@@ -74,7 +73,7 @@ def guess_layout(table: Table, choices: Choices, stated: StatedScale | None) -> 
     return layout
 
 
-def _one_rater_a_row(table: Table, said: dict[Column, str], stated: StatedScale | None) -> Layout:
+def _one_rater_a_row(table: Table, said: dict[Column, str], stated: Scoring) -> Layout:
     roles = guess_roles(table, said)
     if scores := [column for column, role in said.items() if role == "score"]:
         if len(scores) == 1:
@@ -95,7 +94,7 @@ def _one_rater_a_row(table: Table, said: dict[Column, str], stated: StatedScale 
         return Layout([roles | {Role.SCORE: score}], unused | beside)
     if not criteria:
         graded = _graded_in_words(free)
-        raise unordered_grades(graded, stated) if graded else missing(Role.SCORE, table)
+        raise stated.unordered(graded) if graded else missing(Role.SCORE, table)
     if len(criteria) == 1:
         return Layout([roles | {Role.SCORE: criteria[0]}], unused)
     return _column_per_criterion(roles, criteria, keys, unused)

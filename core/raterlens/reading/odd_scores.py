@@ -20,7 +20,8 @@ def without_odd_scores(tallies: list[Tally]) -> tuple[list[Tally], list[Floats]]
     cleaned, codes = [], []
     for tally in tallies:
         alone = tally.total >= PLENTY and len(tallies) > 1
-        codes.append(np.r_[shared_codes, _missing_codes(tally)] if alone else shared_codes)
+        own = tally.total >= 4 and len(tallies) > 1
+        codes.append(np.r_[shared_codes, _missing_codes(tally)] if own else shared_codes)
         rest = _without(tally, np.r_[codes[-1], shared_strays])
         # A score that is ordinary on another criterion has to stand out further.
         cleaned.append(_without(rest, _strays(rest, leap=3)) if alone else rest)
@@ -34,21 +35,27 @@ def _without(tally: Tally, scores: Floats) -> Tally:
 def _missing_codes(tally: Tally) -> Floats:
     """Customary codes that stand well apart from the other scores."""
     suspect = np.isin(tally.scores, CODES)
-    codes, usual = tally.scores[suspect], tally.scores[~suspect]
-    if not len(codes) or not len(usual):
+    codes, usual = tally.scores[suspect], tally[~suspect]
+    if not len(codes) or not usual.total:
         return codes[:0]
-    low, high = usual[[0, -1]]
-    ceiling = (2 if tally.total >= PLENTY else 3) * max(high, 1) + 15
+    low, high = _without(usual, _strays(usual, leap=1.8)).scores[[0, -1]]
+    # 77 or 88 is more often a true percentage than 99 is, so it has to stand further out.
+    nines = np.isin(codes, (99, 999, 9999))
+    reach = np.where(nines, 1.5, 2) + (usual.total < PLENTY) * np.where(nines, 0.5, 1)
+    ceiling = reach * max(high, 1) + np.where(nines, 5, 15)
     # -1, 0, 1 and -2 to 2 are scales in their own right.
-    floor = 4 * low - 4 if low < 0 else -high if low == 0 and -high in codes else 0
+    floor = 4 * low - 4 if low < 0 else -high if -high in codes and -1 in codes else 0
     return codes[(codes > ceiling) | (codes < floor)]
 
 
 def _nine(tally: Tally) -> Floats:
     """9 is a code above a short scale that is used point by point."""
     scores = tally.scores[(tally.scores >= 0) & (tally.scores < 77)]
-    short = len(scores) > 2 and scores[-1] == 9 and scores[-2] <= 6 and scores[-2] - scores[-3] <= 1
-    return np.array([9.0] if short and tally.total >= PLENTY else [])
+    if len(scores) < 3 or scores[-1] != 9 or scores[-2] - scores[-3] > 1:
+        return np.array([])
+    # The nearer that the rest come to 9, the more ratings it takes to show the gap.
+    short = scores[-2] <= 6 and tally.total >= (20 if scores[-2] > 5 else 2 * scores[-2])
+    return np.array([9.0] if short else [])
 
 
 def _strays(tally: Tally, leap: float) -> Floats:

@@ -11,7 +11,7 @@ from raterlens.errors import InputError
 from raterlens.reading.headers import meanings
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
-from raterlens.reading.scales import StatedScale
+from raterlens.reading.scoring import Scoring
 from raterlens.reading.sources import Source, load
 from raterlens.settings_file import SettingsSource
 
@@ -39,9 +39,7 @@ def preview(
     table = max([t for t in tables if t.origin in choices.sheets] or tables, key=len)
     cells = pd.DataFrame(table.cells(np.arange(min(len(table), _ROWS))))
     try:
-        found = guess_layout(
-            table, choices, StatedScale.of(choices.scale) if choices.scale else None
-        )
+        found = guess_layout(table, choices, Scoring.of(choices))
         layout: Layout | None = found.name
         roles = {c.name: found.column_role(c) for c in table.columns}
     except InputError:

@@ -12,6 +12,8 @@ import pandas as pd
 from raterlens.arrays import Bools, Floats, Ints, sum_by
 from raterlens.errors import InputError
 from raterlens.ratings import Scale
+from raterlens.reading.grades import plain
+from raterlens.reading.limits import MOST_SCALE_POINTS, require_at_most
 from raterlens.reading.table import Column
 
 _PARTS_OF_A_POINT = (1, 2, 3, 4, 5, 8, 10, 20)
@@ -20,30 +22,42 @@ PLENTY = 30
 _RARE = 0.01
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StatedScale:
-    """The scale as the user lists it."""
+    """A scale whose points are listed: by the user, or because its grades are well known."""
 
     scale: Scale
     points: Floats
+    words: tuple[str, ...]
+    """The points as they were written."""
 
     @classmethod
     def of(cls, points: Sequence[str | float]) -> Self:
+        require_at_most(len(points), MOST_SCALE_POINTS, "points", "The scale")
         listing = Column.of("scale", pd.Series([] if isinstance(points, str) else list(points)))
-        grades, numbers = listing.text[listing.codes], listing.numbers[listing.codes]
-        if len(grades) < 2 or not grades.str.casefold().is_unique or listing.blanks.any():
+        words, numbers = listing.text[listing.codes], listing.numbers[listing.codes]
+        if len(words) < 2 or not plain(words).is_unique or listing.blanks.any():
             raise InputError("The scale must list two or more different grades, lowest first.")
         if (np.diff(numbers) > 0).all():
             # Counted often enough, no listed point can pass for a slip.
-            return cls(Tally(numbers, np.full(len(numbers), 1e6)).exact_scale(), numbers)
-        return cls(Scale(1, len(grades), 1, tuple(grades)), np.arange(1.0, len(grades) + 1))
+            scale = Tally(numbers, np.full(len(numbers), 1e6)).exact_scale()
+            return cls(scale, numbers, tuple(words))
+        return cls.graded(list(words))
 
-    def numbers(self, column: Column) -> Floats:
-        """The score that each of the column's values stands for."""
+    @classmethod
+    def graded(cls, grades: Sequence[str]) -> Self:
+        words = tuple(grades)
+        return cls(Scale(1, len(words), 1, words), np.arange(1.0, len(words) + 1), words)
+
+    def numbers(self, column: Column, numerals: Floats) -> Floats:
+        """The score that each of the column's values stands for, given the numbers in them."""
         if not self.scale.grades:
-            return column.numbers
-        grades = pd.Index(self.scale.grades).str.casefold()
-        position = grades.get_indexer(column.text.str.casefold())
+            return numerals
+        position = plain(pd.Index(self.words, dtype="str")).get_indexer(plain(column.text))
+        # A scale of numbers listed from the highest, as where 1 is best, holds "2.0" as "2".
+        for place, word in enumerate(self.words):
+            if word.isdecimal():
+                position[(position < 0) & (column.numbers == int(word))] = place
         return np.where(position < 0, np.nan, position + 1.0)
 
     def allows(self, scores: Floats) -> Bools:
@@ -93,6 +107,9 @@ class Tally:
             fits = _on_grid(self.scores, 0, 1 / parts)
             if self.counts[~fits].sum() <= slips:
                 low, high = np.rint(self.scores[fits][[0, -1]] * parts) / parts
+                # A rare half point just past the last whole one is on the scale too.
+                if parts == 1 and not fits.all():
+                    low, high = low - (low - 0.5 in self.scores), high + (high + 0.5 in self.scores)
                 coarser = self[fits]._coarser(slips) if parts == 1 else None
                 return coarser or Scale(float(low), float(high), 1 / parts)
         return Scale(float(self.scores[0]), float(self.scores[-1]), math.nan)

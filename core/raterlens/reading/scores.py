@@ -1,23 +1,47 @@
 """Cells of a score column to scores on their scales, with a reason for each that is none."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
-from raterlens.errors import InputError
-from raterlens.ratings import Scale
-from raterlens.reading import scales
+from raterlens.errors import QuestionError
+from raterlens.ratings import Facet, Scale
+from raterlens.reading import grades, scales
+from raterlens.reading.headers import Role
 from raterlens.reading.ledger import Ledger, Reason
 from raterlens.reading.odd_scores import CODES, without_odd_scores
 from raterlens.reading.scales import StatedScale, Tally
-from raterlens.reading.table import Column
-from raterlens.reading.wording import listed
+from raterlens.reading.scoring import Scoring, known_scale, numerals
+from raterlens.reading.table import Column, combined
+from raterlens.reading.wording import counted, listed
 
-_NO_SCORE = (".", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "missing")
+Rubrics = list[StatedScale | None]
+"""Each item's scale where it is stated or its grades are well known."""
+
+
+class _Kind(IntEnum):
+    SCORE = 0
+    HALF_STEP = 1
+    BETWEEN_POINTS = 2
+    OUT_OF_RANGE = 3
+    MISSING_CODE = 4
+    BLANK = 5
+    CONDITION = 6
+    OTHER_TEXT = 7
+
+
+_REASONS = {
+    Reason.BLANK_SCORE: (_Kind.BLANK,),
+    Reason.MISSING_CODE: (_Kind.MISSING_CODE,),
+    Reason.NOT_A_SCORE: (_Kind.CONDITION, _Kind.OTHER_TEXT),
+    Reason.OFF_SCALE: (_Kind.BETWEEN_POINTS, _Kind.OUT_OF_RANGE),
+}
 
 
 @dataclass(frozen=True)
@@ -25,134 +49,253 @@ class Scores:
     score: Floats
     scale: Ints
     scales: list[Scale]
-
-
-class _Fault(IntEnum):
-    BETWEEN_POINTS = 1
-    OUT_OF_RANGE = 2
-    MISSING_CODE = 3
+    coded: Bools
+    """The ratings that were set aside as condition codes."""
 
 
 @dataclass(frozen=True)
-class _ScoresByItem:
-    """An entry for each score that occurs on each item, so that each is checked only once."""
+class _Entries:
+    """An entry for each value that occurs on each item, so that each is judged only once."""
 
-    entry: Ints
-    """Each rating's entry."""
-    score: Floats
+    of_rating: Ints
+    value: Ints
     parts: list[slice]
     """Each item's entries."""
+    names: list[tuple[str, str]]
+    """Each item's criterion and task."""
+    given: Floats
+    judged: Floats
+    """How often it was given, other than as a resolved score."""
 
     @classmethod
-    def of(cls, item: Ints, numbers: Floats, codes: Ints) -> Self:
-        distinct, value = np.unique(np.nan_to_num(numbers), return_inverse=True)
-        keys, entry = compact(item * len(distinct) + value[codes])
-        starts = np.flatnonzero(np.diff(keys // len(distinct), prepend=-1))
-        parts = [slice(*ends) for ends in pairwise([*starts, len(keys)])]
-        return cls(entry, distinct[keys % len(distinct)], parts)
-
-    def count(self, ratings: Bools) -> Floats:
-        return sum_by(self.entry, ratings, len(self.score))
-
-
-def spoken_counts(column: Column) -> Ints:
-    """How many cells hold each value, leaving out blanks and marks for "no score"."""
-    return column.counts * ~_says_no_score(column)
-
-
-def unordered_grades(columns: list[Column], stated: StatedScale | None) -> InputError:
-    """The refusal for scores whose order is not known."""
-    found = sorted({text for c in columns for text in c.text[spoken_counts(c) > 0]})
-    if stated:
-        return InputError(
-            f"Most scores are not on the scale given ({stated.scale}). "
-            f"The scores found are {listed(found, 20)}."
+    def of(
+        cls, column: Column, task: Facet, criterion: Facet, kept: Bools, resolved: Bools
+    ) -> Self:
+        values = len(column.values)
+        keys, entry = compact(
+            (task.codes * criterion.size + criterion.codes) * values + column.codes
         )
-    return InputError(
-        f"The scores are words whose order is not known: {listed(found, 20)}. "
-        "Give the scale, with every grade from the lowest to the highest."
-    )
+        items, starts = np.unique(keys // values, return_index=True)
+        parts = [slice(*ends) for ends in pairwise([*starts, len(keys)])]
+        names = criterion.labels[items % criterion.size], task.labels[items // criterion.size]
+        given = sum_by(entry, None, len(keys)) - sum_by(entry[~kept], None, len(keys))
+        judged = given - sum_by(entry[kept & resolved], None, len(keys))
+        return cls(entry, keys % values, parts, list(zip(*names, strict=True)), given, judged)
+
+    def among(self, items: list[int]) -> Ints:
+        return np.concatenate([np.arange(self.parts[i].start, self.parts[i].stop) for i in items])
+
+    def tally(self, item: int, score: Floats) -> Tally:
+        part = self.parts[item]
+        read = ~np.isnan(score[part])
+        counts = self.judged[part] if self.judged[part][read].any() else self.given[part]
+        return Tally.pooled([Tally(score[part], counts)[read & (counts > 0)]])
 
 
 def read_scores(
-    column: Column, item: Ints, resolved: Bools, stated: StatedScale | None, ledger: Ledger
+    column: Column, task: Facet, criterion: Facet, resolved: Bools, scoring: Scoring, ledger: Ledger
 ) -> Scores:
     """Resolved scores are often averages: they neither shape a scale nor need be on its grid."""
-    numbers = stated.numbers(column) if stated else column.numbers
-    _set_aside_words(column, numbers, stated, ledger)
-    ledger.require_some()
-    items = _ScoresByItem.of(item, numbers, column.codes)
-    given, judged = items.count(ledger.kept), items.count(ledger.kept & ~resolved)
-    tallies = [
-        _tally(items.score[p], judged[p] if judged[p].any() else given[p]) for p in items.parts
-    ]
-    found, member, codes = _scales(tallies, stated)
-    fault, position = np.zeros((2, len(given)), dtype=np.intp)
-    for part, which, missing in zip(items.parts, member, codes, strict=True):
-        fault[part] = _faults(items.score[part], found[which], missing, stated)
-        items.score[part], position[part] = scales.snapped(items.score[part], found[which]), which
-    if stated and judged[fault > 0].sum() > judged.sum() / 2:
-        raise unordered_grades([column], stated)
-    if fault.any():
-        _set_aside_faults(column, fault[items.entry], resolved, ledger)
-    return Scores(items.score[items.entry], position[items.entry], found)
+    entries = _Entries.of(column, task, criterion, ledger.kept, resolved)
+    numbers, spoken = numerals(column), scoring.is_spoken(column)
+    rubrics = _stated_rubrics(entries, column, scoring, ledger)
+    _add_known_rubrics(rubrics, entries, column, numbers, scoring, ledger)
+    score = np.where(spoken, numbers, np.nan)[entries.value]
+    for rubric, items in _grouped(rubrics).items():
+        own = entries.among(items)
+        score[own] = np.where(spoken, rubric.numbers(column, numbers), np.nan)[entries.value[own]]
+    kind = np.where(np.isnan(score), _kinds_of_text(column, scoring)[entries.value], _Kind.SCORE)
+    found, position = _place_on_scales(entries, rubrics, score, kind)
+    _require_stated_fit(rubrics, entries, kind, column, scoring)
+    coded = ledger.kept & (kind == _Kind.CONDITION)[entries.of_rating]
+    if kind.any():
+        _set_aside(kind.astype(np.int8)[entries.of_rating], column, resolved, ledger)
+    return Scores(score[entries.of_rating], position[entries.of_rating], found, coded)
 
 
-def read_keys(column: Column, scores: Scores, stated: StatedScale | None) -> Floats:
+def read_keys(column: Column, scores: Scores, scoring: Scoring) -> Floats:
     """True scores. A missing code in their column marks an ordinary paper."""
-    keys = (stated.numbers(column) if stated else column.numbers)[column.codes]
-    low, high = np.array([(s.low, s.high) for s in scores.scales])[scores.scale].T
-    coded = np.isin(keys, CODES) & ((keys < low) | (keys > 1.5 * high))
-    return np.where(coded, np.nan, keys)
+    numbers, spoken = numerals(column), scoring.is_spoken(column)
+    table = np.empty((len(scores.scales), len(numbers)))
+    for keys, scale in zip(table, scores.scales, strict=True):
+        keys[:] = (
+            StatedScale.graded(scale.grades).numbers(column, numbers) if scale.grades else numbers
+        )
+        keys[
+            ~spoken | (np.isin(keys, CODES) & ((keys < scale.low) | (keys > 1.5 * scale.high)))
+        ] = np.nan
+    return table[scores.scale, column.codes]
 
 
-def _tally(scores: Floats, counts: Floats) -> Tally:
-    return Tally(scores, counts)[counts > 0]
+def condition_codes(
+    column: Column, facets: dict[Role, Facet], coded: Bools, scored: Bools
+) -> pd.DataFrame:
+    """The `coded` ratings, but for those whose rater has a score for the same thing that stands."""
+    if not coded.any():
+        return pd.DataFrame(columns=[*map(str, facets), "code"], dtype="str")
+    response = facets[Role.RESPONSE]
+    concerned = np.bincount(response.codes[coded], minlength=response.size) > 0
+    rows = np.flatnonzero(concerned[response.codes] & (coded | scored))
+    case = combined(*(facet.codes[rows] for facet in facets.values()))
+    rows = rows[coded[rows] & ~np.isin(case, case[scored[rows]])]
+    names = {str(name): facet.labels[facet.codes[rows]] for name, facet in facets.items()}
+    text = column.text[column.codes[rows]]
+    code = pd.Series(text).groupby(grades.plain(text).to_numpy()).transform("min")
+    return pd.DataFrame(names | {"code": code.array})
 
 
-def _scales(
-    tallies: list[Tally], stated: StatedScale | None
-) -> tuple[list[Scale], Ints, list[Floats]]:
-    if stated:
-        codes = np.setdiff1d(CODES, stated.points)
-        return [stated.scale], np.zeros(len(tallies), dtype=np.intp), [codes] * len(tallies)
-    cleaned, missing = without_odd_scores(tallies)
-    return *scales.share_scales(cleaned), missing
+def _grouped(rubrics: Rubrics) -> dict[StatedScale, list[int]]:
+    groups = defaultdict(list)
+    for item, rubric in enumerate(rubrics):
+        if rubric:
+            groups[rubric].append(item)
+    return groups
 
 
-def _faults(scores: Floats, scale: Scale, missing: Floats, stated: StatedScale | None) -> Ints:
-    """Each score's `_Fault`; 0 for a point of the scale."""
-    fits = stated.allows(scores) if stated else scales.on_scale(scores, scale)
+def _stated_rubrics(entries: _Entries, column: Column, scoring: Scoring, ledger: Ledger) -> Rubrics:
+    stated = {name.strip().casefold(): scale for name, scale in scoring.scales.items()}
+    names = [[(c or column.name).casefold(), t.casefold()] for c, t in entries.names]
+    known = {name for pair in names for name in pair}
+    if unknown := [name for name in scoring.scales if name.strip().casefold() not in known]:
+        ledger.notes.append(
+            f"No criterion or task is named {listed(unknown)}; its scale is unused."
+        )
+    return [stated.get(criterion) or stated.get(task) or scoring.scale for criterion, task in names]
+
+
+def _add_known_rubrics(
+    rubrics: Rubrics,
+    entries: _Entries,
+    column: Column,
+    numbers: Floats,
+    scoring: Scoring,
+    ledger: Ledger,
+) -> None:
+    """Items graded in words share one scale if they can, else one for each criterion or task."""
+    spoken = scoring.is_spoken(column)
+    if not (words := spoken & np.isnan(numbers)).any():
+        return
+    worded = _worded_items(rubrics, entries, column, spoken & ~np.isin(numbers, CODES), words)
+
+    def settle(items: list[int], depth: int) -> None:
+        own = entries.among(items)
+        counts = np.bincount(entries.value[own], entries.given[own], len(spoken))
+        if rubric := known_scale(column, spoken & (counts > 0)):
+            ledger.notes.append(f"The grades are taken in this order: {rubric.scale}.")
+            for item in items:
+                rubrics[item] = rubric
+        elif depth == 2:
+            raise _question(column, np.flatnonzero(counts), entries, items, scoring)
+        else:
+            for name in dict.fromkeys(entries.names[item][depth] for item in items):
+                settle([item for item in items if entries.names[item][depth] == name], depth + 1)
+
+    if worded:
+        settle(worded, 0)
+    ledger.notes[:] = dict.fromkeys(ledger.notes)
+
+
+def _worded_items(
+    rubrics: Rubrics, entries: _Entries, column: Column, spoken: Bools, words: Bools
+) -> list[int]:
+    # "3+" and "3b" beside 3 are grades, and dropping them would bias the rest.
+    graded = words & np.asarray(column.text.str.fullmatch(r"\d+ ?[-+a-cA-C]|\d+ ?/ ?\d+"))
+    starts = [part.start for part in entries.parts]
+    total, worded, signed = (
+        np.add.reduceat(entries.given * values[entries.value], starts)
+        for values in (spoken, words, graded)
+    )
+    # On an item with few ratings, a condition code or two can outnumber the scores.
+    mostly = (worded > total / 2) & ((worded >= 4) | (worded.sum() > total.sum() / 4))
+    chosen = np.flatnonzero(mostly | (signed > np.maximum(1, total / 20)))
+    return [item for item in chosen.tolist() if rubrics[item] is None]
+
+
+def _question(
+    column: Column, values: Ints, entries: _Entries, items: list[int], scoring: Scoring
+) -> QuestionError:
+    """Asks for one scale for all, unless some items are plainly on another."""
+    spoken = scoring.is_spoken(column)
+    shared = [np.isin(entries.value[p], values)[spoken[entries.value[p]]] for p in entries.parts]
+    apart = any(len(overlap) > 1 and not overlap.any() for overlap in shared)
+    name = next(filter(None, entries.names[items[0]]), "")
+    if not apart or not name:
+        return scoring.unordered([column])
+    asked = scoring.unordered([replace(column, codes=values)])
+    return QuestionError(f'For "{name}": {asked}', "scales", asked.values)
+
+
+def _kinds_of_text(column: Column, scoring: Scoring) -> Ints:
+    """What each value is where it is no score."""
+    missing, coded = scoring.is_missing(column), scoring.is_condition(column)
+    word = np.zeros_like(coded)
+    if column.values.dtype.kind == "O":
+        word = np.asarray(column.text.str.fullmatch(r"\pL[^\n]{0,39}"))
     return np.select(
-        [np.isin(scores, missing), ~scales.within(scores, scale), ~fits],
-        [_Fault.MISSING_CODE, _Fault.OUT_OF_RANGE, _Fault.BETWEEN_POINTS],
+        [column.blanks, missing, coded | word, np.isin(column.numbers, CODES)],
+        [_Kind.BLANK, _Kind.MISSING_CODE, _Kind.CONDITION, _Kind.MISSING_CODE],
+        _Kind.OTHER_TEXT,
     )
 
 
-def _set_aside_faults(column: Column, fault: Ints, resolved: Bools, ledger: Ledger) -> None:
-    ledger.set_aside(fault == _Fault.MISSING_CODE, Reason.MISSING_CODE, column)
-    averaged = resolved & (fault == _Fault.BETWEEN_POINTS)
-    ledger.set_aside((fault > 0) & ~averaged, Reason.OFF_SCALE, column)
+def _place_on_scales(
+    entries: _Entries, rubrics: Rubrics, score: Floats, kind: Ints
+) -> tuple[list[Scale], Ints]:
+    """The scales, and each entry's. Updates `score` and `kind` to what its scale makes of it."""
+    free = [item for item, rubric in enumerate(rubrics) if rubric is None]
+    tallies, codes = (
+        without_odd_scores([entries.tally(i, score) for i in free]) if free else ([], [])
+    )
+    found, member = scales.share_scales(tallies) if any(t.total for t in tallies) else ([], None)
+    placed = {} if member is None else dict(zip(free, zip(member, codes, strict=True), strict=True))
+    for rubric, items in _grouped(rubrics).items():
+        found += [] if rubric.scale in found else [rubric.scale]
+        placed |= dict.fromkeys(
+            items, (found.index(rubric.scale), np.setdiff1d(CODES, rubric.points))
+        )
+    position = np.zeros(len(score), dtype=np.intp)
+    for item, (which, missing) in placed.items():
+        part, scale = entries.parts[item], found[which]
+        faults = _faults(np.nan_to_num(score[part]), scale, missing, rubrics[item])
+        kind[part] = np.where(np.isnan(score[part]), kind[part], faults)
+        score[part], position[part] = scales.snapped(score[part], scale), which
+    return found, position
 
 
-def _says_no_score(column: Column) -> Bools:
-    if column.values.dtype.kind in "iuf":
-        return np.zeros(len(column.values), dtype=bool)
-    return column.text.str.lower().isin(_NO_SCORE)
+def _faults(scores: Floats, scale: Scale, missing: Floats, stated: StatedScale | None) -> Ints:
+    fits = stated.allows(scores) if stated else scales.on_scale(scores, scale)
+    # Nobody types 3.5 by accident, so it stands, though too rare to halve everyone's step.
+    halved = (scale.step in (1, 0.5) and not stated) & (scores * 4 == np.rint(scores * 4))
+    return np.select(
+        [np.isin(scores, missing), ~scales.within(scores, scale), fits, halved],
+        [_Kind.MISSING_CODE, _Kind.OUT_OF_RANGE, _Kind.SCORE, _Kind.HALF_STEP],
+        _Kind.BETWEEN_POINTS,
+    )
 
 
-def _set_aside_words(
-    column: Column, numbers: Floats, stated: StatedScale | None, ledger: Ledger
+def _require_stated_fit(
+    rubrics: Rubrics, entries: _Entries, kind: Ints, column: Column, scoring: Scoring
 ) -> None:
-    unread = np.isnan(numbers)
-    if not unread.any():
-        return
-    spoken = spoken_counts(column)
-    # "3+" and "B2" beside 3 are grades, and dropping them would bias the rest.
-    graded = unread & np.asarray(column.text.str.fullmatch(r"\d+ ?[-+a-cA-C]|\d+ ?/ ?\d+"))
-    many_graded = not stated and spoken[graded].sum() > max(1, spoken.sum() / 20)
-    if spoken[unread].sum() > spoken.sum() / 2 or many_graded:
-        raise unordered_grades([column], stated)
-    ledger.set_aside(column.blanks[column.codes], Reason.BLANK_SCORE)
-    ledger.set_aside((unread & _says_no_score(column))[column.codes], Reason.MISSING_CODE, column)
-    ledger.set_aside(unread[column.codes], Reason.NOT_A_SCORE, column)
+    meant = entries.judged * (
+        scoring.is_spoken(column)[entries.value] & (kind != _Kind.MISSING_CODE)
+    )
+    for rubric, items in _grouped(rubrics).items():
+        # One criterion that is on another scale must not vanish among those that fit.
+        large = [[item] for item in items if meant[entries.parts[item]].sum() >= scales.PLENTY]
+        for own in map(entries.among, [items, *large]):
+            if meant[own][kind[own] > 0].sum() > meant[own].sum() / 2:
+                raise scoring.unordered([replace(column, codes=entries.value[own])], rubric)
+
+
+def _set_aside(kind: Ints, column: Column, resolved: Bools, ledger: Ledger) -> None:
+    kind[resolved & (kind <= _Kind.BETWEEN_POINTS)] = _Kind.SCORE
+    for reason, kinds in _REASONS.items():
+        chosen = (kind >= kinds[0]) & (kind <= kinds[-1])
+        ledger.set_aside(chosen, reason, None if reason == Reason.BLANK_SCORE else column)
+    if (between := ledger.kept & (kind == _Kind.HALF_STEP)).any():
+        shown = listed(sorted(set(column.text[np.unique(column.codes[between])])))
+        ledger.notes.append(
+            f"Kept {counted(int(between.sum()), 'rating')} between the points of the scale "
+            f"({shown}), too few to make its step finer. Figures that count in points use the "
+            "nearest; state the scale to decide otherwise."
+        )

@@ -16,12 +16,16 @@ from raterlens.arrays import Bools, Floats, Ints, compact
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
 _DECORATED_NUMBER = rf"^'?(?P<n>{_NUMBER})\s*(?:%|(?:[-\x{{2013}}:=(]|\s)\s*\pL\D*)?$"
+_FRACTIONS = {r"\s*½| 1/2$": ".5", r"\s*¼| 1/4$": ".25", r"\s*¾| 3/4$": ".75"}
 _PADDING = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each cell as a position in `values`. A value may be listed twice, or not be used."""
+    """Each cell as a position in `values`. A value may be listed twice, or not be used.
+
+    Codes may be 32 bits wide, so they are multiplied only by `combined`.
+    """
 
     name: str
     codes: Ints
@@ -69,8 +73,11 @@ class Column:
         if self.values.dtype.kind in "iufb":
             numbers = self.values.to_numpy(dtype=float, na_value=np.nan)
             return np.where(np.isfinite(numbers), numbers, np.nan)
-        text = _normalized(self.text.str.replace(r"\s*½", ".5", regex=True), "NFKC")
-        text = text.str.replace(",", ".").str.replace("\u2212", "-")
+        text = self.text
+        if text.str.contains("[/¼½¾]").any():
+            for fraction, decimals in _FRACTIONS.items():
+                text = text.str.replace(fraction, decimals, regex=True)
+        text = _normalized(text, "NFKC").str.replace(",", ".").str.replace("\u2212", "-")
         digits = pc.extract_regex(pa.array(text), _DECORATED_NUMBER)
         return np.asarray(pc.cast(pc.struct_field(digits, "n"), pa.float64()), dtype=float)
 
@@ -110,19 +117,21 @@ class Table:
 
     @classmethod
     def of(cls, cells: pd.DataFrame, names: Sequence[Any], first_line: int) -> Self:
+        return cls.of_columns([Column.of("", c) for _, c in cells.items()], names, first_line)
+
+    @classmethod
+    def of_columns(cls, cells: Sequence[Column], names: Sequence[Any], first_line: int) -> Self:
         """Leaves out blank rows, and blank columns that have no name."""
-        columns = [
-            Column.of(name, column)
-            for name, (_, column) in zip(_distinct_names(names), cells.items(), strict=True)
-        ]
+        named = (replace(c, name=n) for c, n in zip(cells, _distinct_names(names), strict=True))
         columns = [
             column
-            for column, name in zip(columns, names, strict=True)
+            for column, name in zip(named, names, strict=True)
             if cell_text(name) or not column.blanks[column.codes].all()
         ]
-        lines = np.arange(len(cells)) + first_line
+        rows = len(cells[0].codes) if cells else 0
+        lines: Ints = np.arange(first_line, first_line + rows, dtype=np.int32)
         if all(column.blanks.any() for column in columns):
-            filled = np.zeros(len(cells), dtype=bool)
+            filled = np.zeros(rows, dtype=bool)
             for column in columns:
                 filled |= ~column.blanks[column.codes]
             columns, lines = [column[filled] for column in columns], lines[filled]
@@ -167,7 +176,7 @@ def stack(columns: Sequence[Column]) -> Column:
 
 def combined(*codes: Ints) -> Ints:
     """One key for several columns of codes, which sorts as they do."""
-    key = codes[0]
+    key = codes[0].astype(np.intp, copy=False)
     for more in codes[1:]:
         if (size := int(more.max(initial=0)) + 1) > 1:
             if int(key.max()) * size > 2**62:

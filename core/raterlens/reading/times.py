@@ -1,11 +1,15 @@
 """Dates and times in their usual spellings, to naive UTC."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from raterlens.errors import QuestionError
 from raterlens.reading.table import Column, combined
 from raterlens.reading.wording import counted, listed
 
@@ -15,6 +19,14 @@ _DTYPE = "datetime64[us]"
 _VALUES_AT_ONCE = 100_000
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
 _YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b,?"
+_WEEKDAY = r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? +"
+# Hours ahead of UTC. CST is North America's, and BST Britain's; IST has three meanings.
+_ZONES = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"AKST": -9, "AKDT": -8, "HST": -10, "BST": 1, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2},
+    **{"EET": 2, "EEST": 3, "SAST": 2, "SGT": 8, "HKT": 8, "AWST": 8, "JST": 9, "KST": 9},
+    **{"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "UTC": 0, "GMT": 0},
+}
 # One format for all, stated or inferred (None), is far faster than parsing each value alone.
 _FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", None, "mixed")
 # Numbers that can only be a recent date: (from, to, microseconds in one unit, day zero).
@@ -40,58 +52,87 @@ def with_clock(candidates: list[Column]) -> Column:
     return Column(f"{date.name}\n{clock.name}", codes, text)
 
 
-def read_times(column: Column) -> tuple[Times | None, list[str]]:
+def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | None, list[str]]:
     """Each cell's time, or None if there is none; and a note on what could not be read."""
-    times, ambiguous = _parse(column)
+    times = _parse(column, day_first)
     unread = np.isnat(times) & ~column.blanks
     if not unread.any():
         return times[column.codes], []
     unread &= column.counts > 0
-    cause = "day and month cannot be told apart" if ambiguous else "it is not a date"
     note = (
-        f"The time of {counted(column.counts[unread].sum(), 'rating')} is unknown, because {cause} "
-        f"({listed(column.text[unread][:2])}). Write times like 2026-06-30 14:05."
+        f"The time of {counted(column.counts[unread].sum(), 'rating')} is unknown, because it is "
+        f"not a date ({listed(column.text[unread][:2])}). Write times like 2026-06-30 14:05."
     )
     times = times[column.codes]
     return None if np.isnat(times).all() else times, [note] if unread.any() else []
 
 
+def iso_times(text: pa.Array | pa.ChunkedArray) -> Times | None:
+    """The times, if every value is blank or in ISO 8601, and all or none have a zone."""
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            parts = (text[at : at + _VALUES_AT_ONCE] for at in range(0, len(text), _VALUES_AT_ONCE))
+            times = [pc.if_else(pc.equal(p, ""), None, p).cast(kind) for p in parts]
+            return np.asarray(pa.chunked_array(times, kind).to_numpy(), dtype=_DTYPE)
+    return None
+
+
 def _has_dates(column: Column) -> bool:
-    times, ambiguous = _parse(Column(column.name, column.codes[:0], column.values[:50]))
-    return ambiguous or not np.isnat(times).all()
+    sample = Column(column.name, column.codes[:0], column.values[:50])
+    return any(not np.isnat(_parse(sample, day_first)).all() for day_first in (True, False))
 
 
-def _parse(column: Column) -> tuple[Times, bool]:
+def _parse(column: Column, day_first: bool | None) -> Times:
     if isinstance(column.values, pd.DatetimeIndex):
         values = column.values if column.values.tz is None else column.values.tz_convert(None)
-        return values.to_numpy().astype(_DTYPE, copy=False), False
+        return values.to_numpy().astype(_DTYPE, copy=False)
     text = column.text
+    if (times := iso_times(pa.array(text))) is not None:
+        return times
     # A bare 2024 or 45 would otherwise pass for a date.
-    times = _to_times(text.where(text.str.len() >= 8, ""), "ISO8601")
+    times = _to_times(text.where(text.str.contains(r"^\d{4}\D\d+\D\d|^\d{8}"), ""), "ISO8601")
     rest = np.flatnonzero(np.isnat(times) & ~column.blanks)
-    if not len(rest):
-        return times, False
-    spelled, ambiguous = _year_first(text[rest])
-    serials = _from_serials(Column(column.name, rest[:0], text[rest]))
-    times[rest] = np.where(np.isnat(serials), _from_spellings(spelled), serials)
-    return times, ambiguous
+    if len(rest):
+        serials = _from_serials(Column(column.name, rest[:0], text[rest]))
+        spelled = _from_spellings(_year_first(text[rest], day_first, column.name))
+        times[rest] = np.where(np.isnat(serials), spelled, serials)
+    return times
 
 
-def _year_first(text: pd.Index) -> tuple[pd.Index, bool]:
-    """Reorders 30/06/2026 and 06/30/2026 by the whole column's evidence, or blanks them."""
+def _year_first(text: pd.Index, day_first: bool | None, name: str) -> pd.Index:
+    """Reorders 30/06/2026 and 06/30/2026, as stated or by the whole column's evidence."""
+    text = text.str.replace(_WEEKDAY, "", regex=True)
+    text = text.str.replace(f"^({_CLOCK}),? +(\\d+[-/.]\\d+[-/.]\\d+)$", r"\5 \1", regex=True)
     numeric = np.asarray(text.str.contains(_YEAR_LAST.replace("(", "(?:")))
     if not numeric.any():
-        return text, False
-    dates = text[numeric].str.replace(f"{_YEAR_LAST}.*", r"\1 \2", regex=True).unique()
-    first, second = np.array([date.split()[:2] for date in dates], dtype=int).T
-    day_first, month_first = (first > 12).any(), (second > 12).any()
-    if not day_first and not month_first:
-        # No country writes month.day.year.
-        day_first = (first == second).all() or text[numeric].str.match(r"\d+\.").all()
-    if day_first == month_first:
-        return text.where(~numeric, ""), True
+        return text
+    if day_first is None:
+        day_first = _is_day_first(text[numeric], name.partition("\n")[0])
     text = text.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
-    return text.str.replace(r"^(\d\d-\d+-\d+)\b", r"20\1", regex=True), False
+    text = text.str.replace(r"^([0-6]\d-\d+-\d+)\b", r"20\1", regex=True)
+    text = text.str.replace(r"^(\d\d-\d+-\d+)\b", r"19\1", regex=True)
+    # dateutil would swap an impossible month with the day.
+    return text.where(~text.str.contains(r"^\d{4}-(?:1[3-9]|[2-9]\d)-"), "")
+
+
+def _is_day_first(text: pd.Index, name: str) -> bool:
+    dates = text.str.replace(f"{_YEAR_LAST}.*", r"\1 \2", regex=True).unique()
+    first, second = np.array([date.split()[:2] for date in dates], dtype=int).T
+    day_first = ((first > 12) & (second <= 12)).any()
+    month_first = ((second > 12) & (first <= 12)).any()
+    if day_first != month_first:
+        return bool(day_first)
+    moot = (first == second) | (np.minimum(first, second) > 12)
+    # No country writes month.day.year.
+    if not day_first and (moot.all() or text.str.match(r"\d+\.").all()):
+        return True
+    cause = "come in both orders" if day_first else "cannot be told apart"
+    raise QuestionError(
+        f'In the column "{name}", day and month {cause} ({listed(text[:3])}). '
+        "Say whether the day comes first (day_first), or write dates like 2026-06-30.",
+        "day_first",
+        text[:3],
+    )
 
 
 def _from_serials(column: Column) -> Times:
@@ -106,6 +147,11 @@ def _from_serials(column: Column) -> Times:
 def _from_spellings(text: pd.Index) -> Times:
     # dateutil reads GMT+1 as POSIX does, an hour behind; people mean an hour ahead.
     text = text.str.replace(r"(?:GMT|UTC)([+-])", r"\1", regex=True)
+    text = text.str.replace(r" \([A-Za-z ]+\)$|\[[\w/]+\]$", "", regex=True)
+    for zone in _ZONES.keys() & set(text.str.replace(r"^.*[^A-Z]", "", regex=True).unique()):
+        text = text.str.replace(f" {zone}$", f" {_ZONES[zone]:+03}:00", regex=True)
+    # A zone that it does not know would be dropped, and the time taken for UTC.
+    text = text.where(~text.str.contains(r":\d\d(?: ?[AP]M)? [A-Z]{3,5}$"), "")
     # It would also fill in a missing year or day from today's date.
     whole = r"^\d{4}[-/.]\d+[-/.]\d|\d\W*[A-Za-z]{3}.*\d\d|[A-Za-z]{3}\W+\d+\w*\W+.*\d\d"
     text = text.where(text.str.contains(whole), "")
