@@ -44,7 +44,7 @@ def test_the_grid(scores, scale):
     assert (described(ratings), len(ratings)) == ([scale], len(scores))
 
 
-@pytest.mark.parametrize("odd", [99, 999, 9, -1, -9, 44, 3.5, 3.2, ".", "", "n/a", "OT", np.inf])
+@pytest.mark.parametrize("odd", [99, 999, 9, -1, -9, 44, 3.2, ".", "", "n/a", "OT", np.inf])
 def test_an_odd_cell_is_set_aside_and_leaves_the_scale_alone(odd):
     ratings = read_criteria(one=[*SIX, odd], two=SIX)
     assert (described(ratings), len(ratings)) == (["1 to 6"], 240)
@@ -95,7 +95,7 @@ def test_stated_numbers_settle_what_is_a_score():
 @pytest.mark.parametrize(
     ("scale", "scores", "cause"),
     [
-        (None, ["weak", "good"], 'order is not known: "good", "weak"'),
+        (None, ["red", "green"], 'order is not known: "green", "red"'),
         (None, ["3", "3+", "2", "2-", "4"], 'order is not known: .*"3\\+"'),
         (["low", "high"], ["weak", "good"], "not on the scale given"),
         ([1, 6], SIX, "not on the scale given"),

@@ -4,13 +4,14 @@ import pandas as pd
 import pytest
 
 from raterlens import read
+from raterlens.errors import QuestionError
 
 MOMENT = pd.Timestamp("2026-06-30 14:05")
 
 
-def read_times(times, **more):
+def read_times(times, day_first=None, **more):
     rows = {"essay": range(len(times)), "rater": "A", "score": 1, "time": times}
-    return read(pd.DataFrame(rows | more))
+    return read(pd.DataFrame(rows | more), day_first=day_first)
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,13 @@ def read_times(times, **more):
         "30.6.26, 14:05",
         "6/30/2026 2:05 PM",
         "30 Jun 2026 14:05",
+        "Tue, 30 Jun 2026 14:05:00 GMT",
+        "Tue Jun 30 2026 16:05:00 GMT+0200 (Central European Summer Time)",
+        "Tuesday 30/06/2026 14:05",
+        "2026/06/30 10:05:00 AM EDT",
+        "2026-06-30 14:05:00 UTC",
+        "2026-06-30T16:05+02:00[Europe/Paris]",
+        "14:05 30/06/2026",
         "30-Jun-26 14:05",
         "June 30, 2026 2:05 pm",
         MOMENT.timestamp(),
@@ -43,9 +51,18 @@ def test_one_date_settles_the_order_of_day_and_month_for_all():
 
 
 def test_day_and_month_are_never_guessed():
-    ratings = read_times(["01/02/2026", "03/02/2026"])
-    assert (len(ratings), ratings.time) == (2, None)
-    assert "day and month" in ratings.notes[0]
+    dates = ["01/02/2026", "03/02/2026"]
+    for unclear in (dates, ["13/02/2026", "02/13/2026"]):
+        with pytest.raises(QuestionError, match="day and month") as asked:
+            read_times(unclear)
+        assert asked.value.setting == "day_first"
+    assert read_times(dates, day_first=True).time[1] == pd.Timestamp("2026-02-03")
+    assert read_times(dates, day_first=False).time[1] == pd.Timestamp("2026-03-02")
+
+
+@pytest.mark.parametrize("time", ["30/06/2026", "2026-06-30 14:05 IST"])
+def test_a_time_against_the_stated_order_or_in_an_unknown_zone_is_not_bent(time):
+    assert pd.isna(read_times(["01/02/2026", time], day_first=False).time[1])
 
 
 @pytest.mark.parametrize("time", ["soon", "14:05", "45", "31/31/2026", "2026-02-30", "June 30"])

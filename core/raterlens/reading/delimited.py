@@ -24,6 +24,7 @@ Batch = list[pa.Array]
 
 _SEPARATORS = ",;\t|"
 _SAMPLE = 2**21
+_CHARACTERS_AT_ONCE = 2**22
 _CELLS_AT_ONCE = 500_000
 _MANY_VALUES = 100_000
 _TOP = HEADER_ROWS + 3
@@ -42,7 +43,7 @@ def read_delimited(file: IO[bytes], encoding: str, name: str) -> Table:
     heading = find_heading(tops[separator])
     require_shape(0, len(heading.names), name)
     try:
-        columns = _coded(_regular(file, encoding, separator, heading, sample), heading, name)
+        columns = _coded(_regular(file, encoding, separator, heading), heading, name)
     except pa.ArrowInvalid:
         columns = _coded(_irregular(file, encoding, separator, heading), heading, name)
     for column in columns:
@@ -70,22 +71,18 @@ def _top_rows(sample: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _regular(
-    file: IO[bytes], encoding: str, separator: str, heading: Heading, sample: str
-) -> Iterator[Batch]:
+def _regular(file: IO[bytes], encoding: str, separator: str, heading: Heading) -> Iterator[Batch]:
     """Several times faster, but only for full rows, each on one line, with exact quoting."""
-    above = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
-    list(islice(above, heading.rows))
     names = [str(position) for position in range(len(heading.names))]
     options = (
-        pa.csv.ReadOptions(column_names=names, skip_rows=above.line_num, use_threads=False),
+        pa.csv.ReadOptions(column_names=names, use_threads=False),
         pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED)),
     )
     with _text(file, encoding) as text:
-        skip = options[0].skip_rows
-        while part := text.read(4 * _SAMPLE) + text.readline():
-            options[0].skip_rows, options[0].block_size, skip = skip, 4 * len(part) + 4, 0
+        list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), heading.rows))
+        while part := text.read(_CHARACTERS_AT_ONCE) + text.readline():
+            options[0].block_size = 4 * len(part) + 4
             table = pa.csv.read_csv(pa.py_buffer(part.encode()), *options)
             batch = [column.combine_chunks() for column in table.columns]
             if '"' in part and any(_holds(c.dictionary, r'^ +"|[\r\n]') for c in batch):
@@ -140,7 +137,8 @@ def _refuse_folded_rows(column: Column, separator: str, heading: Heading) -> Non
     if len(heading.names) < 3 or column.values.dtype.kind == "M":
         return
     word = f"[^\\r\\n {separator}]+"
-    row = f"[\\r\\n](?:(?:{word}(?: {word}){{0,2}})?[{separator}]){{{min(len(heading.names), 9) - 1}}}"
+    cell = f"(?:{word}(?: {word}){{0,2}})?[{separator}]"
+    row = f"[\\r\\n](?:{cell}){{{min(len(heading.names), 9) - 1}}}"
     if (folded := np.asarray(column.values.str.contains(row))).any():
         line = int(folded[column.codes].argmax()) + heading.rows + 1
         raise csv.Error(f"a quotation mark on line {line} is not closed on that line.")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 CONDITION = (
-    r"\b(?:blank|off ?(?:topic|task|prompt)|ot|illegible|unreadable|inaudible|absent|abs|omit(?:ted)?"
+    r"\b(?:blank|off ?(?:topic|task|prompt)|ot|illegible|unreadable|inaudible|absent|abs"
+    r"|omit(?:ted)?"
     r"|(?:un|non ?|not )(?:scor|rat|grad|mark)e?able|no (?:response|answer|attempt|score)|nr|ns"
     r"|not (?:applicable|observed|attempted|submitted|assessed|scored|rated|english)|refus(?:al|ed)"
     r"|plagiari[sz](?:m|ed)|copied|(?:foreign|other|wrong) language|exempt|excused|withdrawn"

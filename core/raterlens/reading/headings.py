@@ -64,7 +64,7 @@ def _question_names(pairs: list[tuple[str, str]]) -> list[str]:
 
 def _two_tiers(top: list[list[str]], header: int) -> Heading | None:
     """Such as each rater's name above the same criteria."""
-    for first in (header - 1, header):
+    for first in (header - 1, header, header - 2):
         if not 0 <= first < len(top) - 1:
             continue
         pairs = list(zip_longest(top[first], top[first + 1], fillvalue=""))

@@ -57,13 +57,17 @@ def _cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
         sheets: dict[str, Any] = pickle.loads(done.stdout)
         return sheets
     complaint = done.stderr.decode(errors="replace").strip()
-    if done.returncode < 0 or any(sign in complaint.lower() for sign in ("memory", "limit")):
+    if done.returncode < 0 or "memory" in complaint.lower():
         raise InputError(
             f"{name} is too large: the limit is {limits.MOST_WORKBOOK_CELLS:,} cells, from A1 to "
             "the last one filled. Delete any stray cell far from the ratings, or save it as CSV."
         )
+    # Calamine gives the same complaint for an ods file past its own cap as for a damaged one.
     cause = complaint.rpartition("\n")[2].partition(": ")[2]
-    raise InputError(f"{name} cannot be opened as a workbook ({cause}). Save it as xlsx or CSV.")
+    raise InputError(
+        f"{name} cannot be opened as a workbook ({cause}). It may be damaged, an archive, locked "
+        f"by a password, or too large: the limit is {limits.MOST_WORKBOOK_CELLS:,} cells."
+    )
 
 
 def _table(rows: list[list[Any]], title: str) -> Table:
