@@ -5,12 +5,14 @@ import socket
 import subprocess
 import sys
 from http.client import HTTPConnection
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import raterlens
+from raterlens.facets import table_7
 from raterlens.simulate import DEMOS, Design, Fault, simulate
 from raterlens_dashboard import cli, launch, tables
 
@@ -19,6 +21,9 @@ from raterlens_dashboard import cli, launch, tables
 def run(tmp_path, monkeypatch, capsys):
     """Runs the command in an empty folder, and gives its exit status, output and errors."""
     monkeypatch.chdir(tmp_path)
+    # Restored afterwards, since serve sets them.
+    monkeypatch.setenv(launch.SOURCE_VARIABLE, "")
+    monkeypatch.setenv(launch.SETTINGS_VARIABLE, "")
 
     def command(*words):
         monkeypatch.setattr(sys, "argv", ["raterlens", *map(str, words)])
@@ -77,7 +82,9 @@ def test_the_written_tables_are_the_librarys(run, ratings, tmp_path, words, opti
     assert run("analyze", "scores.csv", "--out", "new/results", *words.split())[0] == 0
     result = raterlens.analyze(raterlens.read(ratings), **options)
     folder = tmp_path / "new/results"
-    assert {path.stem for path in folder.iterdir()} == set(result.tables()) >= {"raters", "flags"}
+    assert (
+        {path.stem for path in folder.glob("*.csv")} == set(result.tables()) >= {"raters", "flags"}
+    )
     written = pd.read_csv(folder / "raters.csv", index_col="rater")
     figures = result.raters.select_dtypes(float)
     np.testing.assert_allclose(written.loc[figures.index, figures.columns], figures.astype(float))
@@ -127,10 +134,7 @@ def test_names_cannot_command_the_terminal(run, refusal, ratings, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["analyze", "serve"])
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(None, "cannot be opened"), ("", "empty"), ("response,rater\n1,A\n1,B", "score")],
-)
+@pytest.mark.parametrize(("content", "cause"), [(None, "cannot be opened"), ("", "empty")])
 def test_a_bad_source_gets_one_line(refusal, tmp_path, command, content, cause):
     if content is not None:
         (tmp_path / "bad.csv").write_text(content)
@@ -188,7 +192,7 @@ def test_the_app_is_told_the_source_and_no_stale_one(run, ratings, monkeypatch, 
     monkeypatch.setenv(launch.SOURCE_VARIABLE, "stale.csv")
     monkeypatch.setattr("streamlit.App", FakeApp(seen))
     assert run("serve", *filter(None, [source]))[0] == 0
-    assert seen == [source]
+    assert seen == [source or ""]
 
 
 class FakeApp:
@@ -233,3 +237,46 @@ def test_a_pass_mark_adds_the_results_in_doubt(run, ratings, tmp_path):
 @pytest.mark.parametrize("mark", ["60", "nan"])
 def test_a_pass_mark_off_the_scale_is_refused(refusal, ratings, mark):
     assert "from 1 to 6" in refusal("analyze", "scores.csv", "--pass-mark", mark)
+
+
+def test_a_source_that_needs_correcting_is_served_but_not_analysed(run, refusal, monkeypatch):
+    Path("odd.csv").write_text("response,rater\n1,A\n1,B")
+    monkeypatch.setattr("streamlit.App", FakeApp([]))
+    assert "score" in refusal("analyze", "odd.csv")
+    status, _, errors = run("serve", "odd.csv")
+    assert status == 0
+    assert "on the Data page" in errors
+
+
+@pytest.mark.parametrize(("words", "method"), [("", "jmle"), ("--method pairwise", "pairwise")])
+def test_options_outrank_the_settings_file(run, ratings, words, method):
+    Path("saved.toml").write_text(
+        'version = 1\nread.missing = [6]\nanalysis = {method = "jmle", ignore = ["criterion"]}'
+    )
+    run("analyze", "scores.csv", "--settings", "saved.toml", "--out", "out", *words.split())
+    kept = raterlens.read(ratings[ratings["score"] != 6])
+    result = raterlens.analyze(kept, method=method, ignore="criterion")
+    assert Path("out/table_7.txt").read_text() == table_7(result)
+    assert raterlens.read("out/specification.txt").settings.ignore == ("criterion",)
+
+
+@pytest.mark.parametrize("command", ["analyze", "serve"])
+def test_a_bad_settings_file_gets_one_line(refusal, ratings, command):
+    assert "settings file" in refusal(command, "scores.csv", "--settings", "scores.csv")
+
+
+def test_several_files_or_their_folder_are_one_source(run, refusal, ratings):
+    Path("days").mkdir()
+    ratings[:800].to_csv("days/a.csv", index=False)
+    ratings[800:].to_csv("days/b.csv", index=False)
+    for source in (["days"], ["days/a.csv", "days/b.csv"]):
+        assert run("analyze", *source)[1].startswith("1,600 ratings of 400 responses")
+    assert "would be read as ratings" in refusal("analyze", "days", "--out", "days")
+
+
+def test_the_template_reads_back_and_is_not_overwritten(run, refusal):
+    assert run("template", "--out", "mine.xlsx")[0] == 0
+    ratings = raterlens.read("mine.xlsx")
+    assert (len(ratings), ratings.rater.size, ratings.criterion.size) == (8, 3, 2)
+    assert ratings.set_aside.empty
+    assert "--force" in refusal("template", "--out", "mine.xlsx")

@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast, get_args
+from typing import Annotated, cast, get_args
 
 import typer
 from typer import Argument, Option
@@ -13,9 +13,6 @@ import raterlens
 from raterlens.errors import InputError
 from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 from raterlens_dashboard import launch, terminal
-
-if TYPE_CHECKING:
-    from raterlens.ratings import Ratings
 
 # typer takes a Literal as a choice, but not a list of them.
 Ignored = StrEnum("Ignored", get_args(Ignorable))  # type: ignore[misc]
@@ -29,9 +26,18 @@ app = typer.Typer(
 )
 
 
+SettingsFile = Annotated[
+    Path | None, Option(metavar="FILE", help="A settings file, as saved on the Data page.")
+]
+Force = Annotated[bool, Option("--force", help="Replace FILE if it exists.")]
+
+
 @app.command()
 def serve(
-    source: Annotated[str | None, Argument(help="A file of ratings; without one, a demo.")] = None,
+    source: Annotated[
+        list[Path] | None, Argument(help="Files of ratings, or a folder; without any, a demo.")
+    ] = None,
+    settings: SettingsFile = None,
     port: Annotated[
         int | None, Option(min=1, max=65535, help="By default the first free one from 8501.")
     ] = None,
@@ -40,49 +46,59 @@ def serve(
     """Open the dashboard."""
     launch.require_loopback(host)
     port = launch.free_port(port)
-    if source is not None:
-        _read(source)
-    launch.serve(source, port)
+    chosen = raterlens.load_settings(settings or Settings())
+    if source:
+        _require_a_start(source, chosen)
+    launch.serve(source or [], settings, port)
 
 
 @app.command()
 def analyze(
-    source: Annotated[str, Argument(help="A CSV file or workbook of ratings.")],
+    source: Annotated[list[Path], Argument(help="Files of ratings, or a folder of them.")],
+    settings: SettingsFile = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write every table there, as CSV.")
+        Path | None, Option(metavar="DIR", help="Write every table there, and files for Facets.")
     ] = None,
     scale: Annotated[
         str | None, Option(metavar="POINTS", help="Every point, lowest first: weak,fair,good.")
     ] = None,
-    method: Annotated[Method, Option(help="jmle reproduces Facets.")] = Settings.method,
+    method: Annotated[
+        Method | None, Option(help="By default pairwise; jmle reproduces Facets.")
+    ] = None,
     scales: Annotated[
         Scales | None, Option(help="Who owns a set of Rasch thresholds; by default inferred.")
-    ] = Settings.scales,
+    ] = None,
     match: Annotated[
-        Match, Option(help="What must be equal to agree, with --scales rater.")
-    ] = Settings.match,
+        Match | None, Option(help="What must be equal to agree, with --scales rater.")
+    ] = None,
     ignore: Annotated[
         list[Ignored] | None, Option(help="Compare ratings even where this facet differs.")
     ] = None,
     min_overlap: Annotated[
-        int, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")
-    ] = Settings.min_overlap,
+        int | None, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")
+    ] = None,
     pass_mark: Annotated[
         float | None, Option(metavar="X", help="A mean score: list whose result is in doubt.")
     ] = None,
 ) -> None:
     """Summarise the raters, and say who needs attention."""
-    from raterlens_dashboard.exports import write_tables
+    from raterlens_dashboard.exports import for_facets, write_tables
+    from raterlens_dashboard.intake import points
     from raterlens_dashboard.summary import summary_lines
 
-    ratings = _read(source, scale)
+    with terminal.progress("Reading the ratings"):
+        ratings = raterlens.read(
+            source[0] if len(source) == 1 else source,
+            settings=settings,
+            scale=None if scale is None else points(scale),
+        )
     with terminal.progress("Analysing") as step:
         result = raterlens.analyze(
             ratings,
             method=method,
             scales=scales,
             match=match,
-            ignore=tuple(cast(Ignorable, facet.value) for facet in ignore or ()),
+            ignore=tuple(cast(Ignorable, facet.value) for facet in ignore) if ignore else None,
             min_overlap=min_overlap,
             progress=step,
         )
@@ -92,7 +108,7 @@ def analyze(
             tables = result.tables()
             if pass_mark is not None:
                 tables["pass_mark"] = result.at_pass_mark(pass_mark)
-            written = write_tables(tables, out, source)
+            written = write_tables({**tables, **for_facets(result)}, out, *source)
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
         terminal.say(line)
@@ -104,11 +120,11 @@ def simulate(
     demo: Annotated[str, Option(help="operational, panel or classroom.")] = "operational",
     responses: Annotated[int | None, Option(min=1, help="Instead of the demo's number.")] = None,
     seed: Annotated[int, Option(min=0, help="Another seed gives other ratings.")] = 0,
-    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Write simulated ratings, with planted faults to find."""
     from raterlens.simulate import DEMOS
-    from raterlens_dashboard.exports import write_csv
+    from raterlens_dashboard.exports import csv_bytes, write_file
 
     if demo not in DEMOS:
         raise InputError(f"The demos are {', '.join(DEMOS)}; there is no {demo!r}.")
@@ -118,16 +134,41 @@ def simulate(
     design = replace(chosen.design, responses=responses or chosen.design.responses)
     with terminal.progress("Simulating"):
         ratings = replace(chosen, design=design).ratings(seed)
-        write_csv(ratings, out, replace=force)
+        write_file(csv_bytes(ratings), out, replace=force)
     terminal.say(f"Wrote {len(ratings):,} simulated ratings to {out}. Planted in them:")
     for sentence in chosen.planted:
         terminal.say(f"  {sentence}")
 
 
-def _read(source: str, scale: str | None = None) -> "Ratings":
-    points = None if scale is None else [point.strip() for point in scale.split(",")]
-    with terminal.progress("Reading the ratings"):
-        return raterlens.read(source, scale=points)
+@app.command()
+def template(
+    out: Annotated[Path, Option(metavar="FILE", help="The workbook to write.")],
+    force: Force = False,
+) -> None:
+    """Write a workbook to type ratings into."""
+    from raterlens_dashboard.exports import write_file
+    from raterlens_dashboard.template import template_workbook
+
+    if out.suffix.lower() != ".xlsx":
+        raise InputError(f"The template is a workbook, so {out} must end in .xlsx.")
+    write_file(template_workbook(), out, replace=force)
+    terminal.say(f"Wrote {out}. Replace its example rows with your ratings.")
+
+
+def _require_a_start(source: list[Path], settings: Settings) -> None:
+    """A source that opens but cannot be read is served, since the Data page can correct it."""
+    from raterlens_dashboard.sources import Paths
+
+    paths = Paths(tuple(source))
+    try:
+        with terminal.progress("Reading the ratings"):
+            paths.read(settings)
+    except InputError as error:
+        try:
+            paths.preview(settings)
+        except InputError:
+            raise error from None
+        terminal.say(f"Not read yet: {error} Put this right on the Data page.", error=True)
 
 
 def main() -> None:

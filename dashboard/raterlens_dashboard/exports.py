@@ -1,4 +1,4 @@
-"""Tables as CSV files that a spreadsheet opens safely."""
+"""Results as files, with tables as CSV that a spreadsheet opens safely."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,9 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from raterlens.analysis import Analysis
 from raterlens.errors import InputError
+from raterlens.facets import table_7, write_specification
 
 # Where Excel's separator is the semicolon, a cell can also begin after one, or after a line break.
 _BEFORE_FORMULA = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\r\n])(?=\"*[=+\-@])")
@@ -24,8 +26,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def write_csv(frame: pd.DataFrame, path: Path, *, replace: bool) -> None:
-    content = csv_bytes(frame)
+def write_file(content: bytes, path: Path, *, replace: bool) -> None:
     try:
         if not path.parent.exists():
             path.parent.mkdir(parents=True)
@@ -37,17 +38,39 @@ def write_csv(frame: pd.DataFrame, path: Path, *, replace: bool) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path, source: str) -> list[Path]:
-    """Write each table as NAME.csv, unless one of them would replace the source."""
-    files = {folder / f"{name}.csv": table for name, table in tables.items()}
-    if any(_same_file(path, source) for path in files):
-        raise InputError(f"The results would overwrite {source}: choose another folder.")
+def write_tables(
+    tables: Mapping[str, pd.DataFrame | str], folder: Path, *sources: str | Path
+) -> list[Path]:
+    """Write each as NAME.csv, or text as NAME.txt, unless one would replace or join a source."""
+    files = {
+        folder / f"{name}.{'txt' if isinstance(table, str) else 'csv'}": table
+        for name, table in tables.items()
+    }
+    for source in sources:
+        if _same_file(folder, source) and folder.is_dir():
+            raise InputError(
+                f"Results in {source} would be read as ratings: choose another folder."
+            )
+        if any(_same_file(path, source) for path in files):
+            raise InputError(f"The results would overwrite {source}: choose another folder.")
     for path, table in files.items():
-        write_csv(table, path, replace=True)
+        content = table.encode() if isinstance(table, str) else csv_bytes(table)
+        write_file(content, path, replace=True)
     return list(files)
 
 
-def _same_file(path: Path, source: str) -> bool:
+def for_facets(result: Analysis) -> dict[str, str]:
+    """Table 7 and the specification, by name; neither where the Rasch model does not apply."""
+    if result.rasch is None:
+        return {}
+    texts = {"table_7": table_7(result)}
+    try:
+        return texts | {"specification": write_specification(result.ratings, result.settings)}
+    except InputError as error:
+        return {"table_7": f"{texts['table_7']}\nThere is no specification. {error}\n"}
+
+
+def _same_file(path: Path, source: str | Path) -> bool:
     try:
         return path.samefile(Path(source).expanduser())
     except OSError:

@@ -188,6 +188,13 @@ TERMS: dict[str, Term] = {
     "chi_square": Term("Chi-square", "Tests whether all the measures are the same.", "tenths"),
     "df": Term("d.f.", "Degrees of freedom.", "count"),
     "p_value": Term("p", "The chance of such differences if there were really none.", "p"),
+    "reason": Term("Why it was set aside", style="text"),
+    "lines": Term("On lines", "As a spreadsheet or a text editor numbers them.", "text"),
+    "code": Term("Code", "A mark for work that could not be scored.", "text"),
+    "given": Term("Times given", style="count"),
+    "same_code": Term("Same code", "How often the other reader gave this code too.", "share"),
+    "other_code": Term("Another code", "How often the other reader gave another code.", "share"),
+    "scored": Term("Gave a score", "How often the other reader scored the work.", "share"),
     "scale": Term("Scale", style="text"),
     "score": Term("Score", style="score"),
     "threshold": Term(

@@ -7,7 +7,7 @@ import sys
 import threading
 import tomllib
 import webbrowser
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -16,19 +16,18 @@ from raterlens.errors import InputError
 from raterlens_dashboard import terminal
 
 SOURCE_VARIABLE = "RATERLENS_SOURCE"
+SETTINGS_VARIABLE = "RATERLENS_SETTINGS"
 LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8521)
 _PACKAGE = Path(__file__).resolve().parent
 
 
-def serve(source: str | None, port: int) -> None:
-    """Run until interrupted, showing the source or, without one, a demo."""
+def serve(sources: Sequence[Path], settings: Path | None, port: int) -> None:
+    """Run until interrupted, showing the sources or, without any, a demo."""
     import streamlit as st
 
-    if source is None:
-        os.environ.pop(SOURCE_VARIABLE, None)
-    else:
-        os.environ[SOURCE_VARIABLE] = source
+    os.environ[SOURCE_VARIABLE] = "\n".join(map(str, sources))
+    os.environ[SETTINGS_VARIABLE] = str(settings or "")
 
     @asynccontextmanager
     async def started(_: st.App) -> AsyncIterator[None]:

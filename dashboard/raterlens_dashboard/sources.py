@@ -1,15 +1,21 @@
-"""Where ratings come from: a demo, the server's file, or a visitor's upload."""
+"""Where ratings come from: a demo, the server's files, or a visitor's uploads."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Self
 
 import raterlens
+from raterlens.choices import Choices
 from raterlens.errors import InputError
+from raterlens.findings import listed
 from raterlens.ratings import Ratings
+from raterlens.reading import Preview, preview
+from raterlens.settings import Settings
 from raterlens.simulate import DEMOS, Demo
+
+_NAMES_A_DATA_FILE = re.compile(rb"^\s*data\s*=", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,29 +34,75 @@ class DemoSource:
     def fingerprint(self) -> str:
         return f"demo {self.key}"
 
-    def read(self, grades: tuple[str, ...]) -> Ratings:
-        return raterlens.read(self.demo.ratings())
+    def read(self, settings: Settings) -> Ratings:
+        """What a settings file says about reading was meant for other ratings."""
+        return raterlens.read(self.demo.ratings(), settings=replace(settings, read=Choices()))
+
+    def preview(self, settings: Settings) -> Preview:
+        return preview(self.demo.ratings())
 
 
 @dataclass(frozen=True)
-class FileSource:
-    name: str
-    content: bytes = field(repr=False)
+class Uploads:
+    files: tuple[tuple[str, bytes], ...] = field(repr=False)
 
-    @classmethod
-    def at(cls, path: Path) -> Self:
-        try:
-            return cls(path.name, path.read_bytes())
-        except OSError as error:
-            raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from error
+    @property
+    def name(self) -> str:
+        return listed((name for name, _ in self.files), most=2)
 
     @cached_property
     def fingerprint(self) -> str:
         """Of the whole content: Streamlit's own hash samples, and misses a corrected score."""
-        return f"{sha256(self.content).hexdigest()} {self.name}"
+        return repr([(name, sha256(content).hexdigest()) for name, content in self.files])
 
-    def read(self, grades: tuple[str, ...]) -> Ratings:
-        return raterlens.read(self.content, name=self.name, scale=list(grades) or None)
+    def read(self, settings: Settings) -> Ratings:
+        return raterlens.read(list(self.files), settings=settings)
+
+    def preview(self, settings: Settings) -> Preview:
+        return preview(list(self.files), settings=settings)
 
 
-Source = DemoSource | FileSource
+@dataclass(frozen=True)
+class Paths:
+    """Files, or a folder, that whoever ran the command named."""
+
+    paths: tuple[Path, ...]
+
+    @property
+    def name(self) -> str:
+        return listed((path.absolute().name for path in self.paths), most=2)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        try:
+            return repr([(path, _state(path.expanduser())) for path in self.paths])
+        except OSError as error:
+            raise InputError(f"{self.name} cannot be opened: {error.strerror}.") from error
+
+    def read(self, settings: Settings | None) -> Ratings:
+        return raterlens.read(self._source, settings=settings)
+
+    def preview(self, settings: Settings) -> Preview:
+        return preview(self._source, settings=settings)
+
+    @property
+    def _source(self) -> Path | list[Path]:
+        return self.paths[0] if len(self.paths) == 1 else list(self.paths)
+
+
+Source = DemoSource | Uploads | Paths
+
+
+def _state(path: Path) -> object:
+    """A Facets specification changes with the data files beside it."""
+    if path.is_dir():
+        return _stamps(path)
+    with path.open("rb") as file:
+        beside = _stamps(path.parent) if _NAMES_A_DATA_FILE.search(file.read(2**20)) else None
+        file.seek(0)
+        return file_digest(file, "sha256").hexdigest(), beside
+
+
+def _stamps(folder: Path) -> list[tuple[str, int, int]]:
+    files = {path.name: path.stat() for path in folder.iterdir() if path.is_file()}
+    return sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in files.items())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import candidates, sentences, tables
+from raterlens_dashboard import candidates, intake, sentences, tables
 from raterlens_dashboard.glossary import flag_name, term
 from raterlens_dashboard.terminal import aligned
 
@@ -28,6 +28,10 @@ def summary_lines(result: Analysis, pass_mark: float | None = None) -> Iterator[
     yield from _section("Raters", _leaderboard(result))
     if pass_mark is not None:
         yield from _section("Results that depend on the raters", _in_doubt(result, pass_mark))
+    if len(result.conditions):
+        yield from _section("Agreement on condition codes", _lines(result.conditions))
+    if len(result.ratings.set_aside):
+        yield from _section("Set aside", _lines(intake.set_aside_by_reason(result.ratings)))
     yield from _section("Notes", list(result.notes))
 
 

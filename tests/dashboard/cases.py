@@ -39,6 +39,11 @@ def crossed(raters=("A", "B", "C", "D"), responses=60, criteria=("Ideas", "Style
     )
 
 
+def in_words(frame):
+    """Grades whose order nobody could guess."""
+    return frame.assign(score=np.repeat(["tin", "zinc", "lead"], 2)[frame["score"] - 1])
+
+
 def two_islands():
     other = crossed(("X", "Y", "Z"))
     return pd.concat([crossed(), other.assign(response="other " + other["response"])])

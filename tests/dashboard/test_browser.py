@@ -13,7 +13,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed
+import raterlens
+from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed, in_words
 
 QUIET = [
     "--disable-background-networking",
@@ -104,11 +105,34 @@ def go(page, name):
     expect(page.locator(".js-plotly-plot:visible")).to_have_count(CHARTS.get(name, 0))
 
 
+def send(page, **frames):
+    files = [
+        {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+        for name, frame in frames.items()
+    ]
+    page.locator(".st-key-upload input[type=file]").set_input_files(files)
+
+
+def expect_lead(page, text):
+    expect(page.locator(".st-key-lead")).to_contain_text(text)
+    settle(page, "data")
+
+
 def upload(page, frame, name):
     go(page, "data")
-    file = {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
-    page.locator("input[type=file]").set_input_files(file)
-    expect(page.locator(".st-key-lead")).to_contain_text(f"read {len(frame):,} ratings")
+    send(page, **{name: frame})
+    expect_lead(page, f"read {len(frame):,} ratings")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def pick(page, box, option):
+    page.get_by_role("combobox", name=box).click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
 def ratings_count(page):
@@ -155,9 +179,7 @@ def test_the_leaderboard_is_searched_and_downloaded(page):
     expect(rows).to_have_count(4)
     page.get_by_role("textbox", name="Find a rater").fill("ann")
     expect(rows).to_have_count(1)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    saved = pd.read_csv(download.value.path())
+    saved = pd.read_csv(downloaded(page, "Download CSV"))
     assert set(saved["rater"]) == {"Anna", "B", "C", "'=1+1"}
     assert list(saved["rank"]) == [1, 2, 3, 4]
 
@@ -246,3 +268,53 @@ def test_a_flag_s_link_keeps_the_filter(page):
     page.get_by_role("link", name="Open R07").click()
     settle(page, "rater")
     expect(page.get_by_test_id("stMain")).to_contain_text("Only Argument")
+
+
+def test_a_file_is_corrected_and_its_settings_serve_tomorrow(page):
+    frame = in_words(crossed(criteria=("Ideas",))).drop(columns="criterion")
+    frame.columns = ["kappa", "lambda", "omega"]
+    go(page, "data")
+    send(page, **{"today.csv": frame})
+    expect_lead(page, "Say what it holds")
+    for column, role in zip(frame, ("Response", "Rater", "Score"), strict=True):
+        pick(page, column, role)
+    page.get_by_role("button", name="Read it this way").click()
+    expect_lead(page, "has a question")
+    page.get_by_role("combobox", name="Pick the grades").click()
+    for grade in ("tin", "zinc", "lead"):
+        page.get_by_role("option", name=grade).click()
+    page.keyboard.press("Escape")
+    settle(page, "data")
+    page.get_by_role("button", name="Use this order").click()
+    expect_lead(page, "tin < zinc < lead")
+    page.get_by_text("Save or load settings").click()
+    saved = downloaded(page, "Download these settings").read_bytes()
+    assert len(raterlens.read(frame, settings=raterlens.load_settings(saved))) == 240
+
+    page.reload()
+    expect_lead(page, "RaterLens read")
+    page.get_by_text("Save or load settings").click()
+    file = {"name": "saved.toml", "mimeType": "text/plain", "buffer": saved}
+    page.locator(".st-key-settings_upload input[type=file]").set_input_files(file)
+    expect(page.get_by_text("is in use")).to_be_visible()
+    send(page, **{"tomorrow.csv": frame[:200]})
+    expect_lead(page, "read 200 ratings of 50 responses by 4 raters")
+
+
+def test_several_uploads_are_read_together_and_nothing_is_lost(page):
+    frame = crossed().astype({"score": str})
+    frame.loc[3, "score"] = "99"
+    go(page, "data")
+    send(page, **{"monday.csv": frame[:200], "tuesday.csv": frame[200:]})
+    expect_lead(page, "read 479 ratings")
+    aside = pd.read_csv(downloaded(page, "Download all that was set aside"))
+    assert aside[["line", "score"]].to_numpy().tolist() == [[5, 99]]
+
+
+def test_the_template_and_the_specification_read_back(page):
+    upload(page, crossed(), "scores.csv")
+    assert raterlens.read(downloaded(page, "template workbook")).rater.size == 3
+    go(page, "rasch")
+    page.get_by_text("Compare with Facets").click()
+    assert "Rater Measurement Report" in downloaded(page, "Download Table 7").read_text()
+    assert len(raterlens.read(downloaded(page, "Download the specification"))) == 480

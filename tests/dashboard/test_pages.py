@@ -8,7 +8,8 @@ from streamlit.testing.v1 import AppTest
 
 import raterlens
 import raterlens_dashboard
-from dashboard.cases import PAGES, THIN, crossed, two_islands
+from dashboard.cases import PAGES, THIN, crossed, in_words, two_islands
+from raterlens.facets import write_specification
 from raterlens.simulate import DEMOS, Design, Fault, simulate
 from raterlens_dashboard import tables
 
@@ -206,17 +207,115 @@ def test_an_upload_holds_across_pages_for_its_visitor_alone(start):
     ).run()
     assert metric(visit(app, "overview"), "Ratings") == "88"
     assert metric(start(crossed()), "Ratings") == "480"
-    visit(app, "data").button[0].click().run()
+    press(visit(app, "data"), "Back to the served file")
     assert metric(visit(app, "overview"), "Ratings") == "480"
+
+
+def labelled(widgets, label):
+    return next(
+        widget for widget in widgets if widget.label.replace("\N{WORD JOINER}\\", "") == label
+    )
+
+
+def press(app, label):
+    labelled(app.button, label).click().run()
+    assert not app.exception, app.exception[0].stack_trace
+    return app
 
 
 def test_scores_in_words_are_read_once_their_order_is_given(start):
-    frame = crossed()
-    grades = dict(enumerate(["tin", "tin", "zinc", "zinc", "lead", "lead"], start=1))
-    app = visit(start(frame.assign(score=frame["score"].map(grades))), "data")
-    assert app.error
-    app.text_input(key="grades").set_value("tin, zinc, lead").run()
+    app = start(in_words(crossed()))
+    assert "order is not known" in app.info[0].value
+    order = labelled(visit(app, "data").multiselect, "Pick the grades in order, lowest first")
+    order.set_value(["tin", "zinc", "lead"]).run()
+    assert "tin < zinc < lead" in words(press(app, "Use this order"))
     assert metric(visit(app, "overview"), "Ratings") == "480"
+    assert_every_page_speaks(app)
+
+
+def test_one_criterion_s_grades_are_asked_for_alone(start):
+    frame = crossed()
+    frame["score"] = frame["score"].where(frame["criterion"] == "Ideas", in_words(frame)["score"])
+    app = visit(start(frame), "data")
+    app.main.multiselect[0].set_value(["tin", "zinc", "lead"]).run()
+    press(app, "Use this order")
+    assert list(map(str, app.session_state["view"].ratings.scales)) == [
+        "1 to 6",
+        "tin < zinc < lead",
+    ]
+
+
+@pytest.mark.parametrize(("answer", "month"), [("Day first", 2), ("Month first", 1)])
+def test_ambiguous_dates_are_asked_about(start, answer, month):
+    app = visit(start(crossed().assign(date="01/02/2026")), "data")
+    next(button for button in app.button if button.label.startswith(answer)).click().run()
+    assert app.session_state["view"].ratings.to_frame()["time"][0].month == month
+
+
+def test_a_right_guess_is_one_sentence_with_the_controls_folded(start):
+    app = visit(start(crossed()), "data")
+    assert "a row per rating. The scale is 1 to 6. Nothing was set aside." in words(app)
+    assert not any(fold.proto.expanded for fold in (*app.expander, *app.status))
+
+
+def test_roles_codes_and_positions_are_corrected_and_undone(start):
+    app = visit(start(crossed()), "data")
+    labelled(app.selectbox, "criterion").set_value("task")
+    labelled(app.text_input, "Codes for a missing score").set_value("6")
+    labelled(app.text_input, "The scale, lowest first").set_value("0 to 5")
+    app.main.checkbox[0].check()
+    ratings = press(app, "Read it this way").session_state["view"].ratings
+    assert list(ratings.task.labels) == ["Ideas", "Style"]
+    assert len(ratings) == (crossed()["score"] != 6).sum()
+    assert str(ratings.scales[0]) == "0 to 5"
+    assert ratings.settings.read.columns == (("criterion", "task"),)
+    assert "positions, not named people" in words(visit(app, "overview"))
+    assert_every_page_speaks(app)
+    assert "read 480 ratings" in words(press(app, "Guess everything again"))
+
+
+def test_what_is_set_aside_is_counted_with_its_lines_and_codes_are_compared(start):
+    frame = crossed(criteria=("Ideas",)).astype({"score": str})
+    frame.loc[[0, 1, 2], "score"] = "off-topic"
+    frame.loc[9, "rater"] = ""
+    shown = [table.value for table in visit(start(frame), "data").dataframe]
+    counts = next(table for table in shown if "lines" in table)
+    assert list(zip(counts["ratings"], counts["lines"], strict=True)) == [(3, "2, 3, 4"), (1, "11")]
+    assert shown[-1]["same_code"][0] == pytest.approx(2 / 3)
+
+
+def test_a_settings_file_starts_the_sidebar_and_a_bad_one_can_be_dropped(start):
+    app = visit(start(in_words(crossed())), "data")
+    text = b"""version = 1
+        read.scale = ["tin", "zinc", "lead"]
+        analysis = {method = "jmle", scales = "rater", match = "levels", ignore = ["criterion"]}"""
+    app.file_uploader(key="settings_upload").upload("saved.toml", text).run()
+    assert app.session_state["view"].selection.settings == raterlens.load_settings(text)
+    app.selectbox(key="method").set_value("pairwise").run()
+    assert visit(app, "overview").session_state["view"].selection.settings.method == "pairwise"
+    visit(app, "data").file_uploader(key="settings_upload").upload("bad.toml", b"[").run()
+    assert "settings file cannot be used" in words(app)
+    assert "has a question" in words(press(app, "Stop using the settings file"))
+
+
+def test_a_served_folder_is_read_with_the_served_settings(tmp_path, monkeypatch):
+    (folder := tmp_path / "days").mkdir()
+    frame = crossed()
+    frame[:200].to_csv(folder / "monday.csv", index=False)
+    (tmp_path / "saved.toml").write_text("version = 1\nanalysis.min_overlap = 4")
+    monkeypatch.setenv("RATERLENS_SOURCE", str(folder))
+    monkeypatch.setenv("RATERLENS_SETTINGS", str(tmp_path / "saved.toml"))
+    app = AppTest.from_file(APP, default_timeout=120).run()
+    assert app.number_input(key="min_overlap").value == 4
+    frame[200:].to_csv(folder / "tuesday.csv", index=False)
+    assert metric(app.run(), "Ratings") == "480"
+
+
+def test_an_uploaded_specification_brings_its_own_model(start):
+    text = write_specification(raterlens.read(crossed()), raterlens.Settings(scales="criterion"))
+    app = visit(start(), "data")
+    app.file_uploader(key="upload").upload("essays.txt", text.encode()).run()
+    assert app.selectbox(key="scales").value == "criterion"
     assert_every_page_speaks(app)
 
 

@@ -1,19 +1,24 @@
-"""Upload a file or pick a demo, and see what was read."""
+"""Upload files or pick a demo, see how they were read, and correct it."""
 
 import numpy as np
 import streamlit as st
 
+import raterlens
+from raterlens.agreement.conditions import condition_agreement
+from raterlens.ratings import Ratings
 from raterlens.simulate import DEMOS
-from raterlens_dashboard import sentences, tables
-from raterlens_dashboard.sources import DemoSource, FileSource
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard import intake, sentences, tables
+from raterlens_dashboard.sources import DemoSource, Uploads
+from raterlens_dashboard.template import template_workbook
+from raterlens_dashboard.ui import corrections, elements, session
 
 PREVIEW_ROWS = 500
 
 
 def use_upload() -> None:
-    file = st.session_state["upload"]
-    session.choose(FileSource(file.name, file.getvalue()) if file else None)
+    """A file sent again under the same name replaces the earlier one."""
+    files = {file.name: file.getvalue() for file in st.session_state["upload"]}
+    session.choose(Uploads(tuple(files.items())) if files else None)
 
 
 def use_demo() -> None:
@@ -21,31 +26,27 @@ def use_demo() -> None:
     session.choose(DemoSource(key) if key else None)
 
 
-view = session.view()
-demo = view.source if isinstance(view.source, DemoSource) else None
-if view.ratings is None:
-    elements.problem(view.problem)
-else:
-    elements.lead(f"RaterLens read {sentences.extent(view.ratings)}.")
+def use_settings() -> None:
+    file = st.session_state["settings_upload"]
+    session.use_settings_file((file.name, file.getvalue()) if file else None)
 
-own, examples = st.columns(2)
-with own, st.card("Your ratings", icon=":material/upload_file:"):
+
+def offer_upload() -> None:
     st.file_uploader(
-        "A CSV file or workbook, with a row per rating or a column per criterion",
+        "CSV, Excel, Parquet or Facets files. Several are read together",
+        accept_multiple_files=True,
         key="upload",
         on_change=use_upload,
+        help="For a file past the upload limit, start with `raterlens serve FILE`.",
     )
-    st.text_input(
-        "If scores are words, list them from lowest to highest",
-        placeholder="weak, fair, good",
-        key="grades",
-        persist_state="session",
-        disabled=demo is not None,
-    )
-    if session.served_path() and st.session_state.get("source"):
-        st.button("Back to the served file", on_click=session.choose, args=(None,))
-with examples, st.card("Demos", icon=":material/science:"):
-    st.session_state["demo"] = demo.key if demo else None
+    with st.container(horizontal=True):
+        elements.offer("Get a template workbook", template_workbook, "ratings_template.xlsx")
+        if session.served() and st.session_state.get("source"):
+            st.button("Back to the served file", on_click=session.choose, args=(None,))
+
+
+def offer_demos(chosen: DemoSource | None) -> None:
+    st.session_state["demo"] = chosen.key if chosen else None
     st.selectbox(
         "Ratings simulated by RaterLens, with faults planted in them",
         list(DEMOS),
@@ -55,28 +56,105 @@ with examples, st.card("Demos", icon=":material/science:"):
         key="demo",
         on_change=use_demo,
     )
-    if demo:
-        st.text(demo.demo.description)
+    if chosen:
+        st.text(chosen.demo.description)
         with st.expander("What was planted"):
-            st.text("\n\n".join(demo.demo.planted) or "Nothing: every rater is sound.")
+            st.text("\n\n".join(chosen.demo.planted) or "Nothing: every rater is sound.")
 
-if (ratings := view.ratings) is None:
-    st.stop()
 
-st.header("What was read", anchor=False)
-for sentence in ratings.notes:
-    st.info(elements.literal(sentence), icon=":material/info:")
-columns, scales = st.columns(2)
-with columns:
-    elements.table(ratings.columns, "How each column was understood")
-with scales:
-    elements.table(tables.scales(ratings), "The scale of each task and criterion")
+def offer_settings(view: session.View) -> None:
+    st.text(
+        "A settings file holds your corrections and the sidebar's analysis settings, so that "
+        "tomorrow's export needs no clicks."
+    )
+    text = raterlens.dump_settings(view.selection.settings if view.selection else view.settings)
+    with st.container(horizontal=True):
+        elements.offer("Download these settings", lambda: text, "raterlens.toml")
+        if st.session_state.get("settings_file"):
+            st.button(
+                "Stop using the settings file", on_click=session.use_settings_file, args=(None,)
+            )
+    st.file_uploader(
+        "Use a saved settings file",
+        type="toml",
+        max_upload_size=1,
+        key="settings_upload",
+        on_change=use_settings,
+    )
 
-if len(ratings.set_aside):
-    st.header(f"Set aside: {sentences.counted(len(ratings.set_aside), 'row')}", anchor=False)
-    elements.grid(ratings.set_aside.head(PREVIEW_ROWS), "The rows that were not used, and why")
+
+def show_set_aside(ratings: Ratings) -> None:
+    st.header(f"Set aside: {sentences.counted(len(ratings.set_aside), 'rating')}", anchor=False)
+    elements.table(intake.set_aside_by_reason(ratings), "What was set aside, by reason")
+    with st.expander("The rows as they stood"):
+        elements.grid(ratings.set_aside.head(PREVIEW_ROWS), "The rows that were not used, and why")
+        if len(ratings.set_aside) > PREVIEW_ROWS:
+            elements.note(f"These are the first {PREVIEW_ROWS}; the download has them all.")
     elements.download(ratings.set_aside, "set_aside.csv", "Download all that was set aside")
 
-shown = min(len(ratings), PREVIEW_ROWS)
-st.header("The ratings" if shown == len(ratings) else f"The first {shown} ratings", anchor=False)
-elements.table(ratings.take(np.arange(shown)).to_frame(), "The ratings as they were read")
+
+def show_details(ratings: Ratings) -> None:
+    columns, scales = st.columns(2)
+    with columns:
+        elements.table(ratings.columns, "How each column was understood")
+    with scales:
+        elements.table(tables.scales(ratings), "The scale of each task and criterion")
+    shown = min(len(ratings), PREVIEW_ROWS)
+    elements.table(ratings.take(np.arange(shown)).to_frame(), "The ratings as they were read")
+    if shown < len(ratings):
+        elements.note(f"These are the first {shown} ratings.")
+
+
+view = session.view()
+ratings, choices = view.ratings, view.settings.read
+preview = session.preview()
+demo = view.source if isinstance(view.source, DemoSource) else None
+with st.container():
+    if ratings is not None:
+        elements.lead(f"RaterLens read {sentences.extent(ratings)}. {intake.guess(ratings)}")
+    elif view.question:
+        elements.lead("RaterLens has a question before it can read these ratings.")
+        corrections.ask(view.question, choices)
+    else:
+        if preview:
+            elements.lead(
+                'The file opened. Say what it holds under "Correct how it is read", below.'
+            )
+        elements.problem(view.problem)
+    if name := session.settings_file_name():
+        elements.note(f"The settings file {name} is in use.")
+
+own, examples = st.columns(2)
+with own, st.card("Your ratings", icon=":material/upload_file:"):
+    offer_upload()
+with examples, st.card("Demos", icon=":material/science:"):
+    offer_demos(demo)
+
+with st.container():
+    if preview:
+        st.header("What was read" if ratings else "What the file holds", anchor=False)
+        elements.grid(intake.cells_under_roles(preview).head(5), "The first rows, and each role")
+        elements.note("The first rows, with what each column is taken to hold above its name.")
+    if ratings and ratings.notes:
+        notes = "\n\n".join(map(elements.literal, ratings.notes))
+        st.info(notes, icon=":material/info:")
+    if preview and not demo:
+        needed = ratings is None and not corrections.has_control(view.question)
+        with st.expander("Correct how it is read", expanded=needed, icon=":material/edit:"):
+            corrections.form(preview, choices, ratings)
+with st.expander("Save or load settings", icon=":material/save:"):
+    offer_settings(view)
+if ratings is None:
+    st.stop()
+
+with st.expander("Columns, scales and ratings in full", icon=":material/table:"):
+    show_details(ratings)
+if len(ratings.set_aside):
+    show_set_aside(ratings)
+if len(ratings.conditions):
+    st.header("Work that could not be scored", anchor=False)
+    elements.table(condition_agreement(ratings), "Agreement on condition codes")
+    elements.note(
+        "When one rater gave a code, what did the other readers of that work do? These codes are "
+        "never counted as scores."
+    )

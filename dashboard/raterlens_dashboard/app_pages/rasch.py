@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from raterlens_dashboard import sentences, tables
+from raterlens_dashboard import exports, sentences, tables
 from raterlens_dashboard.charts import rasch as charts
 from raterlens_dashboard.charts import raters
 from raterlens_dashboard.glossary import term
@@ -74,3 +74,23 @@ with curves:
     categories = rasch.categories[rasch.categories["scale"] == scale].drop(columns="scale")
     elements.table(categories, "The use and threshold of each score")
     elements.note("The lowest score has no threshold, nor has a score that nobody gave.")
+
+# Made only once it is opened, since a specification holds every rating.
+facets = st.expander(
+    "Compare with Facets", key="facets", on_change="rerun", icon=":material/compare:"
+)
+if facets.open:
+    with facets:
+        texts = study.of(exports.for_facets)
+        st.text(
+            "Run the specification in Facets, and set its Table 7 beside this one. They are "
+            'comparable with "Joint, as in Facets" chosen under Analysis settings.'
+        )
+        with st.container(horizontal=True):
+            elements.offer("Download Table 7", lambda: texts["table_7"], "table_7.txt")
+            if specification := texts.get("specification", ""):
+                elements.offer(
+                    "Download the specification", lambda: specification, "specification.txt"
+                )
+        if not specification:
+            elements.note(texts["table_7"].splitlines()[-1])

@@ -1,7 +1,7 @@
 """The pieces that pages are made of. Text from the ratings passes through here as plain text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -29,6 +29,8 @@ _WIDTHS = {
     "detail": 500,
     "message": 760,
     "hand_out": 480,
+    "reason": 420,
+    "lines": 380,
 }
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
 _STATUS_COLOURS: dict[str, Any] = {
@@ -65,8 +67,11 @@ def problem(message: str) -> None:
     st.error(literal(message), title="These ratings cannot be used", icon=":material/error:")
 
 
-def stop_at(message: str) -> NoReturn:
-    problem(message)
+def stop_at(message: str, is_question: bool = False) -> NoReturn:
+    if is_question:
+        st.info(literal(message), title="A question waits on the Data page", icon=":material/help:")
+    else:
+        problem(message)
     st.page_link("app_pages/data.py", label="Go to the Data page", icon=":material/database:")
     st.stop()
 
@@ -128,15 +133,14 @@ def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = Non
 
 
 def download(frame: pd.DataFrame, file_name: str, label: str = "Download CSV") -> None:
-    """The file is made only on a click, with formulas disarmed and nothing rounded."""
+    """With formulas disarmed and nothing rounded."""
+    offer(label, lambda: csv_bytes(frame), file_name)
+
+
+def offer(label: str, make: Callable[[], str | bytes], file_name: str) -> None:
+    """The file is made only on a click."""
     st.download_button(
-        label,
-        lambda: csv_bytes(frame),
-        file_name,
-        "text/csv",
-        key=file_name,
-        on_click="ignore",
-        icon=":material/download:",
+        label, make, file_name, key=file_name, on_click="ignore", icon=":material/download:"
     )
 
 

@@ -1,6 +1,7 @@
 """The filters and settings, which hold across pages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import get_args
 
 import streamlit as st
 
@@ -40,6 +41,21 @@ def clear_filters() -> None:
         st.session_state[key] = []
 
 
+def reset_settings() -> None:
+    st.session_state["defaults"] = None
+
+
+def _start_from(settings: Settings) -> None:
+    """The controls follow a settings file or a Facets model, until the visitor moves them."""
+    defaults = {key: getattr(settings, key) for key in ("method", "scales", "match", "min_overlap")}
+    defaults |= {f"match_{name}": name not in settings.ignore for name in get_args(Ignorable)}
+    is_new = st.session_state.get("defaults") != defaults
+    st.session_state["defaults"] = defaults
+    st.session_state.update(
+        {key: value for key, value in defaults.items() if is_new or key not in st.session_state}
+    )
+
+
 def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
     if facet.size < 2:
         return ()
@@ -50,6 +66,7 @@ def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
 
 
 def _settings(ratings: Ratings) -> Settings:
+    _start_from(ratings.settings)
     method = st.selectbox(
         "Rasch estimation",
         list(_METHODS),
@@ -75,11 +92,17 @@ def _settings(ratings: Ratings) -> Settings:
     overlap = st.number_input(
         "Minimum overlap",
         min_value=3,
-        value=Settings.min_overlap,
         key="min_overlap",
         help="Responses that two raters must share for their correlation to count.",
     )
-    return Settings(method=method, scales=scales, match=match, ignore=ignore, min_overlap=overlap)
+    return replace(
+        ratings.settings,
+        method=method,
+        scales=scales,
+        match=match,
+        ignore=ignore,
+        min_overlap=overlap,
+    )
 
 
 def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
@@ -90,7 +113,6 @@ def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
         if facet.size > 1
         and not st.checkbox(
             f"{name.capitalize()} must match",
-            value=True,
             key=f"match_{name}",
             help=f"Compare two scores of a response only if they are for the same {name}.",
         )
