@@ -6,10 +6,11 @@ from typing import Any
 
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly import assemble
+from raterlens.reading.joining import joined
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
-from raterlens.reading.scoring import Scoring
+from raterlens.reading.sheet import Sheet
 from raterlens.reading.sources import Source, load
 from raterlens.settings_file import SettingsSource
 
@@ -35,7 +36,12 @@ def read(
     if isinstance(source, Ratings):
         return source
     settings = with_keywords(settings, choices | {"scale": scale})
-    stated = Scoring.of(settings.read)
-    table = max(load(source, name, settings.read.sheets), key=len)
-    layout = guess_layout(table, settings.read, stated)
-    return replace(assemble(table, layout, stated), layout=layout.name, settings=settings)
+    # Imported here because a specification's ratings come back through this function.
+    from raterlens.facets import files, opening
+
+    if specification := files.find_specification(source, name):
+        return opening.open_specification(specification, settings)
+    table = joined(load(source, name, settings.read.sheets), settings.read)
+    sheet = Sheet.of(table, settings.read)
+    layout = guess_layout(sheet)
+    return replace(assemble(table, layout, sheet.scoring), layout=layout.name, settings=settings)
