@@ -111,6 +111,11 @@ def test_a_header_in_two_tiers(top):
     assert cells(table) == {n: [c] for n, c in zip(names, ["e1", *"1234"], strict=True)}
 
 
+def test_a_row_of_grades_is_no_second_tier():
+    [table] = load(b",R01,R02,R03,R04\ne1,good,good,poor,poor\ne2,good,poor,poor,good\n")
+    assert cells(table)["R02"] == ["good", "poor"]
+
+
 def test_folders_and_lists(tmp_path):
     content = FRAME.to_csv(index=False).encode()
     for name in ("b.csv", "a.CSV", ".hidden.csv", "~$a.xlsx", "a.csv.tmp", "README.txt"):
@@ -149,3 +154,6 @@ def test_any_text_survives_csv_in_parts(notes):
 def test_many_distinct_times(monkeypatch):
     monkeypatch.setattr(delimited, "_MANY_VALUES", 2)
     assert read(FRAME.to_csv(index=False).encode()).to_frame().to_numpy().tolist() == ROWS
+    monkeypatch.setattr(delimited, "_CHARACTERS_AT_ONCE", 70)
+    ratings = read(FRAME.to_csv(index=False).encode() + b"e3,7,1,soon\n")
+    assert ratings.to_frame().to_numpy().tolist()[:4] == ROWS

@@ -72,6 +72,11 @@ def test_an_unreadable_time_costs_no_rating(time):
     assert time in ratings.notes[0]
 
 
+def test_dates_that_a_spreadsheet_swapped_are_not_trusted():
+    ratings = read_times([pd.Timestamp("2026-11-06"), pd.Timestamp("2026-12-06"), "13/06/2026"])
+    assert pd.isna(ratings.time).tolist() == [True, True, False]
+
+
 def test_date_and_clock_in_two_columns():
     ratings = read_times(["14:05"], Date="30/06/2026")
     assert ratings.time[0] == MOMENT

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
@@ -26,7 +27,7 @@ _SEPARATORS = ",;\t|"
 _SAMPLE = 2**21
 _CHARACTERS_AT_ONCE = 2**22
 _CELLS_AT_ONCE = 500_000
-_MANY_VALUES = 100_000
+_MANY_VALUES = 5_000
 _TOP = HEADER_ROWS + 3
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _END = "\uffff"
@@ -82,7 +83,7 @@ def _regular(file: IO[bytes], encoding: str, separator: str, heading: Heading) -
     with _text(file, encoding) as text:
         list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), heading.rows))
         while part := text.read(_CHARACTERS_AT_ONCE) + text.readline():
-            options[0].block_size = 4 * len(part) + 4
+            options[0].block_size = min(4 * len(part) + 4, 2**30)
             table = pa.csv.read_csv(pa.py_buffer(part.encode()), *options)
             batch = [column.combine_chunks() for column in table.columns]
             if '"' in part and any(_holds(c.dictionary, r'^ +"|[\r\n]') for c in batch):
@@ -145,28 +146,42 @@ def _refuse_folded_rows(column: Column, separator: str, heading: Heading) -> Non
 
 
 def _coded(batches: Iterable[Batch], heading: Heading, name: str) -> list[Column]:
-    parts: list[Batch] = [[] for _ in heading.names]
+    growing = [_GrowingColumn() for _ in heading.names]
     rows = 0
     for batch in batches:
         rows += len(batch[0])
         require_shape(rows, len(batch), name)
-        for column, cells in zip(parts, batch, strict=True):
-            column.append(cells)
-    columns = [_joined(parts.pop(0)) for _ in heading.names]
+        for column, cells in zip(growing, batch, strict=True):
+            column.add(cells)
+    columns = [growing.pop(0).finished() for _ in heading.names]
     pa.default_memory_pool().release_unused()
     return columns
 
 
-def _joined(parts: Batch) -> Column:
-    values = pa.chunked_array([part.dictionary for part in parts], pa.string())
-    # Nearly every time is distinct, and as text would outweigh all the other columns.
-    if len(values) > _MANY_VALUES and (times := iso_times(values)) is not None:
-        position, distinct = np.arange(len(values), dtype=np.int32), pd.Index(times, copy=False)
-    else:
-        coded = values.dictionary_encode().combine_chunks()
-        position, distinct = coded.indices.to_numpy(), pd.Index(coded.dictionary, dtype="str")
-    starts = np.cumsum([0] + [len(part.dictionary) for part in parts])
-    codes = [
-        position[at:][part.indices.to_numpy()] for at, part in zip(starts, parts, strict=False)
-    ]
-    return Column("", np.concatenate([position[:0], *codes]), distinct)
+class _GrowingColumn:
+    """Holds each part's distinct values, and each cell's position among all of them."""
+
+    def __init__(self) -> None:
+        self.codes = array("i")
+        self.text: list[pa.Array] = []
+        self.times = array("q")
+        self.size = 0
+
+    def add(self, cells: pa.DictionaryArray) -> None:
+        values = cells.dictionary
+        self.codes.frombytes((cells.indices.to_numpy() + self.size).tobytes())
+        self.size += len(values)
+        # Nearly every time is distinct, and as text would outweigh all the other columns.
+        worthwhile = not self.text and self.size > _MANY_VALUES
+        if worthwhile and (times := iso_times(values)) is not None:
+            self.times.frombytes(times.tobytes())
+        else:
+            self.text.append(values)
+
+    def finished(self) -> Column:
+        codes, times = np.frombuffer(self.codes, np.int32), np.frombuffer(self.times, "M8[us]")
+        if len(times) and not self.text:
+            return Column("", codes, pd.Index(times, copy=False))
+        earlier = pa.array(times).cast(pa.string()).fill_null("")
+        text = pa.chunked_array([earlier, *self.text]).dictionary_encode().combine_chunks()
+        return Column("", text.indices.to_numpy()[codes], pd.Index(text.dictionary, dtype="str"))

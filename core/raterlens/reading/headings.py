@@ -68,15 +68,18 @@ def _two_tiers(top: list[list[str]], header: int) -> Heading | None:
         if not 0 <= first < len(top) - 1:
             continue
         pairs = list(zip_longest(top[first], top[first + 1], fillvalue=""))
-        if first == header and pairs and pairs[0][1] not in ("", pairs[0][0]):
+        if first == header and pairs and all(pairs[0]) and len(set(pairs[0])) > 1:
             continue
         times = Counter(lower for _, lower in pairs if any(map(str.isalpha, lower)))
-        spans = accumulate((upper for upper, _ in pairs), lambda last, upper: upper or last)
+        uppers: list[str] = [upper for upper, _ in pairs]
+        spans = list(accumulate(uppers, lambda last, upper: upper or last))
         names = [
             f"{span} {lower}" if times[lower] > 1 else lower or upper
             for span, (upper, lower) in zip(spans, pairs, strict=True)
         ]
         named = [name for name in names if name]
-        if sum(count > 1 for count in times.values()) > 1 and len(set(named)) == len(named):
+        # Each name above must span several below, or the lower row is one of grades in words.
+        widths = Counter(s for s, (_, lower) in zip(spans, pairs, strict=True) if times[lower] > 1)
+        if min(widths.values(), default=0) > 1 and len(set(named)) == len(named):
             return Heading(names, first + 2)
     return None

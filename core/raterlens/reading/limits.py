@@ -1,5 +1,7 @@
 """The most that is read. Each is well above real use, and is checked before the work it bounds."""
 
+from typing import SupportsFloat
+
 from raterlens.errors import InputError
 
 MOST_MEGABYTES = 2_000
@@ -13,8 +15,8 @@ MOST_RATERS = 50_000
 MOST_SCALE_POINTS = 2_001
 
 
-def require_at_most(found: float, most: int, unit: str, subject: str) -> None:
-    if found > most:
+def require_at_most(found: SupportsFloat, most: int, unit: str, subject: str) -> None:
+    if float(found) > most:
         raise InputError(f"{subject} is too large: the limit is {most:,} {unit}.")
 
 

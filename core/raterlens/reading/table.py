@@ -176,7 +176,7 @@ def stack(columns: Sequence[Column]) -> Column:
 
 def combined(*codes: Ints) -> Ints:
     """One key for several columns of codes, which sorts as they do."""
-    key = codes[0].astype(np.intp, copy=False)
+    key: Ints = codes[0].astype(np.intp, copy=False)
     for more in codes[1:]:
         if (size := int(more.max(initial=0)) + 1) > 1:
             if int(key.max()) * size > 2**62:

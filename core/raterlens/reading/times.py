@@ -61,7 +61,7 @@ def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | N
     unread &= column.counts > 0
     note = (
         f"The time of {counted(column.counts[unread].sum(), 'rating')} is unknown, because it is "
-        f"not a date ({listed(column.text[unread][:2])}). Write times like 2026-06-30 14:05."
+        f"not clearly a date ({listed(column.text[unread][:2])}). Write it like 2026-06-30 14:05."
     )
     times = times[column.codes]
     return None if np.isnat(times).all() else times, [note] if unread.any() else []
@@ -93,10 +93,20 @@ def _parse(column: Column, day_first: bool | None) -> Times:
     times = _to_times(text.where(text.str.contains(r"^\d{4}\D\d+\D\d|^\d{8}"), ""), "ISO8601")
     rest = np.flatnonzero(np.isnat(times) & ~column.blanks)
     if len(rest):
+        if _half_converted(times, text[rest]):
+            times[:] = np.datetime64("NaT")
         serials = _from_serials(Column(column.name, rest[:0], text[rest]))
         spelled = _from_spellings(_year_first(text[rest], day_first, column.name))
         times[rest] = np.where(np.isnat(serials), spelled, serials)
     return times
+
+
+def _half_converted(converted: Times, left: pd.Index) -> bool:
+    """A spreadsheet set to the other order turns 05/06 into the wrong date, and leaves 13/06."""
+    dates = pd.DatetimeIndex(converted).dropna()
+    swappable = dates.month.nunique() > 1 and (dates.day <= 12).all()
+    unconvertible = left.str.match(r"(?:\d+[-/.])?(?:1[3-9]|[23]\d)[-/.]\d")
+    return bool(swappable and unconvertible.all() and left.str.match(r"\d\d?\D").all())
 
 
 def _year_first(text: pd.Index, day_first: bool | None, name: str) -> pd.Index:

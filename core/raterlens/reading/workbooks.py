@@ -47,7 +47,7 @@ def _unpacked(content: bytes, name: str) -> int:
 
 
 def _cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
-    program = [sys.executable, "-P", Path(__file__).with_name("workbook_cells.py")]
+    program = [sys.executable, "-P", str(Path(__file__).with_name("workbook_cells.py"))]
     request = pickle.dumps((content, wanted, limits.MOST_WORKBOOK_CELLS))
     try:
         done = subprocess.run(program, input=request, capture_output=True, timeout=_SECONDS)
