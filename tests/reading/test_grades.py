@@ -33,6 +33,8 @@ def read_scores(scores, **choices):
         ("High,Low,Medium", [3, 1, 2]),
         ("3 - Proficient,1 - Novice,0 - Off topic", [3, 1]),
         ("Level 3,Level 1,Good (2),4. Great", [3, 1, 2, 4]),
+        ("1 - Absent,2 - Partly illegible,3 - Clear", [1, 2, 3]),
+        ("present,absent", [2, 1]),
         ("3/5,5/5,1/5", [3, 5, 1]),
         ("2¼,2 1/2,3", [2.25, 2.5, 3]),
         ("A,99,B,Off-topic,n/a", [2, 1]),

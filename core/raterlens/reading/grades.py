@@ -14,6 +14,11 @@ CONDITION = (
     r"|(?:cannot|unable to) (?:score|rate|judge|assess)|do(?: not|n't) know)\b"
 )
 """What says that a response could not be scored, in `plain` spelling."""
+NUMBERED_CONDITION = (
+    r"-?\d+\W*(?:blank|off ?(?:topic|task|prompt)|illegible|(?:un|non ?|not )score?able"
+    r"|not applicable)\)?"
+)
+"""Narrower, since "1 - Absent" and "2 - Partly illegible" are points of a rubric."""
 
 # Lowest first. Words joined by "/" share a rank, so two of them in one file have no known order.
 # One marked "!" is a step of the scale even if nobody gave it.
@@ -41,6 +46,7 @@ _LADDERS = (
     "fail, pass, merit!, distinction",
     "no, maybe/partly/partially/somewhat, yes",
     "n, y",
+    "absent, partial/partially present, present",
     "false, true",
     "f/u, p, m, d",
     "l, m, h",

@@ -17,7 +17,7 @@ from raterlens.reading.table import Table
 
 Record = dict[str, Any]
 
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+JSON_START = re.compile(r'(?:(?://|#|```).*\n)*\s*(\{\s*["}]|\[\s*[{\]])')
 _NEXT_VALUE = re.compile(r"\S")
 _MERE_GROUPS = {"scores", "ratings", "marks", "grades", "criteria", "data", "meta", "metadata"}
 

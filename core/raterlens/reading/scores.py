@@ -253,7 +253,7 @@ def _place_on_scales(
         placed |= dict.fromkeys(
             items, (found.index(rubric.scale), np.setdiff1d(CODES, rubric.points))
         )
-    position = np.zeros(len(score), dtype=np.min_scalar_type(len(found)))
+    position = np.zeros(len(score), dtype=np.int32)
     for item, (which, missing) in placed.items():
         part, scale = entries.parts[item], found[which]
         faults = _faults(np.nan_to_num(score[part]), scale, missing, rubrics[item])

@@ -46,8 +46,11 @@ class Scoring:
         """Which values are stated or well known to say that a response cannot be scored."""
         stated = _among(column, self.conditions)
         if _has_words(column):
-            short = column.text.where(column.text.str.len() <= 40, "")
-            usual = np.asarray(grades.plain(short).str.contains(grades.CONDITION))
+            text = grades.plain(column.text.where(column.text.str.len() <= 40, ""))
+            usual = text.str.contains(grades.CONDITION) & ~text.str.contains(r"\d")
+            usual |= text.str.fullmatch(grades.NUMBERED_CONDITION)
+            if "present" in text:
+                usual &= text != "absent"
             stated |= usual & ~self._is_grade(column)
         return stated & ~self.is_missing(column)
 
