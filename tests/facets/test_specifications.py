@@ -143,7 +143,7 @@ def test_data_files_lie_beside_a_path_or_among_the_uploads(tmp_path):
     spec = text(data="").replace("Data =", r"Data = C:\old\A.txt + b.xlsx").encode()
     (tmp_path / "spec.txt").write_bytes(spec)
     (tmp_path / "a.txt").write_text(DATA[:24])
-    rows = [[";essay"], [2, 1, "1-2a", 1, 2], [2, 2, "1-2a", 1, 3]]
+    rows = [[";essay", "rater", "traits", "", ""], [2, 1, "1-2a", 1, 2], [2, 2, "1-2a", 1, 3]]
     pd.DataFrame(rows).to_excel(tmp_path / "b.xlsx", header=False, index=False)
     uploads = [(path.name, path.read_bytes()) for path in tmp_path.iterdir()]
     assert raterlens.read(tmp_path / "spec.txt").score.tolist() == SCORES
@@ -177,3 +177,11 @@ def test_any_damage_gives_ratings_or_a_refusal(spec, edits):
         assert str(error)
     else:
         assert isinstance(ratings, Ratings) and len(ratings)
+
+
+def test_a_facet_named_criteria_is_the_criterion_beside_items():
+    labels = LABELS.replace("Traits", "Criteria") + "4,Items\n1-2\n*\n"
+    data = DATA.replace("1-2,", "1-2,1,") + DATA.replace("1-2,", "1-2,2,")
+    spec = text("?,?,?,X,R4", data, labels=labels).replace("Facets = 3", "Facets = 4")
+    assert list(read(spec).criterion.labels) == ["Ideas", "Style"]
+    assert read(spec).settings.ignore == ("task",)

@@ -146,7 +146,8 @@ def _content(item: Any, most: int) -> bytes:
             path = Path(item).expanduser()
             item = _bytes_of(path, most) if path.is_file() else b""
         elif isinstance(item, io.IOBase) and item.seekable():
-            file, position = item, item.tell()
+            file: Any = item
+            position = file.tell()
             file.seek(0)
             item = file.read(most)
             file.seek(position)

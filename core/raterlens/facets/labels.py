@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from raterlens.facets.syntax import MOST_ELEMENTS, OWN, Line, Statements, span
+from raterlens.facets.syntax import MOST_ELEMENTS, Line, Statements, span
 
 
 class Element(NamedTuple):
@@ -94,8 +93,8 @@ def _facet(line: Line, facets: dict[int, Labelled]) -> Labelled:
 def _add_elements(facet: Labelled, line: Line) -> int:
     first, *details = _fields(line)
     numbers, element = line.span(first), Element(*details[: len(Element._fields)])
-    if exact := re.search(rf"{OWN}(\S+)$", line.text):
-        element = element._replace(label=unquote(exact[1]))
+    if exact := line.exact_name:
+        element = element._replace(label=exact)
     # An element that is listed again keeps whatever the later line leaves blank.
     known = {n: facet.elements[n] for n in numbers if n in facet.elements}
     facet.elements.update(dict.fromkeys(numbers, element))

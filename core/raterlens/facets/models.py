@@ -3,12 +3,11 @@
 import math
 import re
 from dataclasses import dataclass, field, replace
-from urllib.parse import unquote
 
 import numpy as np
 
 from raterlens.arrays import Bools, Ints
-from raterlens.facets.syntax import OWN, Line, Statement, Statements, span
+from raterlens.facets.syntax import Line, Statement, Statements, span
 from raterlens.reading.wording import listed
 
 MOST_MODELS = 2_000
@@ -147,8 +146,7 @@ def _named_scale(statement: Statement) -> ScaleCode:
 
 
 def _add_category(scale: ScaleCode, line: Line, score: int, label: str, recodes: str) -> None:
-    exact = re.search(rf"{OWN}(\S+)$", line.text)
-    scale.categories[score] = unquote(exact[1]) if exact else label
+    scale.categories[score] = line.exact_name or label
     for code in filter(None, (text.strip(' "') for text in recodes.split("+"))):
         if values := span(code):
             scale.recoded_ranges.append((values, score))

@@ -82,11 +82,11 @@ def _frame(spec: Specification, found: Observations, chosen: Ints, roles: Roles)
     extras = spec.statements.directives.get("columns", [])
     if extras:
         text = found.cells.lines["text"].iloc[found.row[chosen]]
-        cells = text.str.replace(f"^.*?({OWN}|$)", "", regex=True).str.split("|")
-        for place, name in enumerate(extras[: len(EXTRA_COLUMNS)]):
+        cells = text.str.replace(f"^.*?({OWN}|$)", "", regex=True).str.split("|", n=9, expand=True)
+        for name, place in zip(extras, cells.columns, strict=False):
             if name in EXTRA_COLUMNS:
-                codes, values = cells.str.get(place).fillna("").factorize()
-                frame[name] = values.map(unquote).take(codes)
+                codes, values = cells[place].fillna("").factorize()
+                frame[name] = pd.Index(map(unquote, values)).take(codes)
     return frame
 
 
@@ -129,7 +129,7 @@ def _number_repeats(frame: pd.DataFrame, roles: list[str]) -> list[str]:
         return []
     frame["reading"] = frame.groupby(roles, observed=True, sort=False).cumcount() + 1
     return [
-        f"The data repeat or replicate {counted(np.count_nonzero(earlier), 'rating')} by the same "
+        f"The data repeat or replicate {counted(int((earlier > 0).sum()), 'rating')} by the same "
         "rater in the same circumstances. They are kept as re-reads: only the first enters "
         "agreement and the Rasch model, where Facets counts them all."
     ]
@@ -214,7 +214,7 @@ def _scale_owner(
 
 def _ignored(roles: Roles) -> tuple[Ignorable, ...]:
     return tuple(
-        cast(Ignorable, role)
+        role
         for role in ("task", "criterion")
         if role in roles.facets and all(member.is_ignored for member in roles.facets[role])
     )

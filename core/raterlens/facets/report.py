@@ -108,6 +108,7 @@ def _number(value: float, digits: int = 2) -> str:
     """Without the leading zero, as Facets prints it."""
     if not np.isfinite(value):
         return ""
+    value *= 1 + 1e-12  # Facets rounds halves away from zero.
     return f"{value:z.{digits}f}".replace("0.", ".", 1 if abs(round(value, digits)) < 1 else 0)
 
 

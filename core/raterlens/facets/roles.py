@@ -16,14 +16,16 @@ _NAMES = {
     "rater": r"rater|judge|reader|marker|examiner|scorer|grader|assessor|evalua[td]or|observer"
     r"|reviewer|coder|annotator|referee|jur[oy]|juez|jueces|juri|penilai|puanlay|beurteiler"
     r"|bewerter|correct[eo]u?r|avaliador|评分[员者人]|評[定価]者|채점자|평가자",
-    "criterion": r"criteri|kriteri|trait|item|domain|dimension|categor|scale|aspect|skill|rubric"
-    r"|attribute|competenc|indicator|component|butir|madde|ölçüt|标准|维度|項目|観点",
+    "criterion": r"criteri|kriteri|trait|domain|dimension|categor|scale|aspect|skill|rubric"
+    r"|attribute|competenc|indicator|component|ölçüt|标准|维度|観点",
+    "item": r"item|butir|madde|項目",
     "task": r"task|prompt|topic|question|station|occasion|session|genre|\b(case|day|time|round)s?\b"
     r"|tarea|aufgabe|任务|課題|과제",
     "response": r"student|examinee|candidate|person|participant|ratee|taker|learner|writer|pupil"
     r"|speaker|subject|applicant|child|patient|response|performer|考生|学生|受験者",
     "likely rater": r"teacher|expert|listener|panel|tutor|instructor|interviewer|faculty|peer",
 }
+_CRITERION_RANK = {"criterion": 3, "item": 2, "task": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +119,7 @@ def _leave_out_nested(rest: list[Observed], main: list[Observed]) -> list[str]:
     """A facet such as gender only describes another's elements, and adds no occasion."""
     notes = []
     for facet in sorted(rest, key=lambda f: f.size):
-        if facet.kind in ("task", "criterion") and not re.search("(?i)type", facet.facet.name):
+        if facet.kind in _CRITERION_RANK and "type" not in facet.facet.name.casefold():
             continue
         others = (f for f in (*main, *rest) if f is not facet)
         if parent := next((f for f in others if decides(f.codes, facet.codes)), None):
@@ -136,8 +138,7 @@ def _share_out(rest: list[Observed], found: dict[str, list[Observed]]) -> None:
         found["task"] += ignored
         found["criterion"] += [f for f in rest if not f.is_ignored]
         return
-    rank = {"criterion": 2, "task": 0}
-    ranked = sorted(rest, key=lambda f: rank.get(f.kind, 1))
+    ranked = sorted(rest, key=lambda f: _CRITERION_RANK.get(f.kind, 1))
     if ranked and not found["criterion"] and (len(ranked) > 1 or ranked[0].kind != "task"):
         found["criterion"] = _take(rest, ranked[-1])
     found["task"] += rest
@@ -158,7 +159,7 @@ def _merging_notes(roles: dict[str, list[Observed]]) -> list[str]:
 
 
 def role_codes(members: list[Observed], observations: int) -> Ints:
-    codes = np.zeros(observations, dtype=np.intp)
+    codes: Ints = np.zeros(observations, dtype=np.intp)
     for member in members:
         codes = compact(combined(codes, member.codes))[1]
     return codes

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from raterlens.errors import InputError
 from raterlens.facets.files import Files, Text
@@ -35,7 +36,7 @@ _KEYWORDS = {
     "xtreme": "x",
     "output": "[abghjoqstvwyz]|c[os]|el|fai|it|l[ce]|pt|res|u[cnst]",
 }
-_FIELD = re.compile(r' *(?:"([^"]*)" *(?=[,=\t;]|$)|([^,=\t;]*))(,\t*|=\t*|\t+[,=]\t*|\t|;|$)')
+_FIELD = re.compile(r' *(?:"([^"]*)" *(?=[,=\t;]|$)|([^,=\t;]*))(\t{0,9}[,=]\t*|\t|;|$)')
 _RANGE = re.compile(r"'?(\d{1,18})(?:\.0+)?(?: *[-_] *(\d{1,18})[a-zA-Z]?)?", re.ASCII)
 
 
@@ -48,6 +49,12 @@ class Line:
     @property
     def fields(self) -> list[str]:
         return split(self.text)
+
+    @property
+    def exact_name(self) -> str | None:
+        """The name that RaterLens put in a comment, because Facets could not take it."""
+        _, mark, name = self.text.rpartition(OWN)
+        return unquote(name) if mark and name and " " not in name else None
 
     def error(self, cause: str) -> InputError:
         return InputError(f"Line {self.number} of {self.file}, {listed([self.text])}: {cause}.")

@@ -36,7 +36,7 @@ def write_specification(ratings: Ratings, settings: SettingsSource | None = None
         "Title = Ratings from RaterLens",
         f"Facets = {len(facets)}",
         *("Positive = 1", "Noncentered = 1", "Inter-rater = 2"),
-        *_directives(list(extras), settings),
+        *_directives(list(extras.columns), settings),
         f"Models = {','.join(_terms(ratings, list(facets), settings))},{scale}",
         f"Rating scale = {scale},R{max(categories[-1], 1)},General,Ordinal",
         *map(_entry, categories, _point_names(ratings, points)),
