@@ -85,9 +85,9 @@ def test_each_criterion_has_its_own_key():
 
 
 def test_criteria_graded_in_words():
-    content = b"essay,rater,Content,Style\ne1,A,weak,good\ne1,B,good,weak\n"
-    assert read(content, scale=["weak", "good"]).score.tolist() == [1, 2, 2, 1]
-    with pytest.raises(InputError, match='"good", "weak"'):
+    content = b"essay,rater,Content,Style\ne1,A,seed,tree\ne1,B,tree,seed\n"
+    assert read(content, scale=["seed", "tree"]).score.tolist() == [1, 2, 2, 1]
+    with pytest.raises(InputError, match='"seed", "tree"'):
         read(content)
 
 

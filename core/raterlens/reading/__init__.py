@@ -6,12 +6,12 @@ from typing import Any
 
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly import assemble
-from raterlens.reading.joining import joined
+from raterlens.reading.joining import joined, opened
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
 from raterlens.reading.sheet import Sheet
-from raterlens.reading.sources import Source, load
+from raterlens.reading.sources import Source
 from raterlens.settings_file import SettingsSource
 
 __all__ = ["Preview", "Source", "preview", "read"]
@@ -41,7 +41,7 @@ def read(
 
     if specification := files.find_specification(source, name):
         return opening.open_specification(specification, settings)
-    table = joined(load(source, name, settings.read.sheets), settings.read)
+    table = joined(opened(source, name, settings.read.sheets), settings.read)
     sheet = Sheet.of(table, settings.read)
     layout = guess_layout(sheet)
     return replace(assemble(table, layout, sheet.scoring), layout=layout.name, settings=settings)

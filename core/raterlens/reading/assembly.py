@@ -6,11 +6,12 @@ import pandas as pd
 from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import InputError
 from raterlens.ratings import Facet, Ratings, ReadType
+from raterlens.reading.blocks import Layout
 from raterlens.reading.headers import Role
 from raterlens.reading.labels import lookalike_notes, respelled, to_facet, used_only
-from raterlens.reading.layouts import Layout
 from raterlens.reading.ledger import Ledger, Reason
 from raterlens.reading.limits import MOST_RATERS, require_at_most
+from raterlens.reading.other_rows import set_aside_other_rows
 from raterlens.reading.read_types import read_types
 from raterlens.reading.repeats import settle_repeats
 from raterlens.reading.roles import Roles
@@ -31,14 +32,14 @@ _WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 def assemble(table: Table, layout: Layout, stated: Scoring) -> Ratings:
     cells = layout.stacked()
     cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
-    ledger = Ledger(table, [block[Role.SCORE].name for block in layout.blocks])
+    ledger = Ledger(table, layout.blocks)
     ledger.notes += layout.notes()
+    set_aside_other_rows(layout, ledger)
     _set_aside_nameless(cells, ledger)
     require_at_most(np.count_nonzero(cells[Role.RATER].counts), MOST_RATERS, "raters", "The pool")
     facets = _facets(cells)
     response, task, criterion, rater = (facet.codes for facet in facets.values())
     kind, time = _read_types(cells, response, ledger), _times(cells, stated.day_first, ledger)
-    item = combined(task, criterion)
     scores = read_scores(
         cells[Role.SCORE],
         facets[Role.TASK],
@@ -50,46 +51,48 @@ def assemble(table: Table, layout: Layout, stated: Scoring) -> Ratings:
     ledger.require_some()
     keys = read_keys(cells[Role.TRUE_SCORE], scores, stated) if Role.TRUE_SCORE in cells else None
     exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
-    roles = {column: layout.role_of(column) for column in table.columns}
+    roles = {column: layout.description_of(column) for column in table.columns}
     unused = [column for column, role in roles.items() if role.startswith("not used")]
-    case = combined(response, item, rater)
-    order, reading = settle_repeats(case, _occasions(cells, kind), time, exempt, ledger, unused)
+    case = combined(response, task, criterion, rater)
+    order, reading = settle_repeats(
+        case, _occasions(cells, kind), time, exempt, cells[Role.SCORE], ledger, unused
+    )
     _note_rereads((reading > 0) & (kind[order] <= ReadType.SECOND), ledger)
     ledger.notes += lookalike_notes(facets[Role.RATER], "raters")
     if cells[Role.RESPONSE].values.dtype.kind == "O":
         ledger.notes += lookalike_notes(facets[Role.RESPONSE], "responses")
+    independent = kind <= ReadType.SECOND
+    coded, scored = scores.coded & independent, ledger.kept & independent
+    conditions = condition_codes(cells[Role.SCORE], facets, coded, scored)
+    # Each unsorted column is let go as its sorted one is made, to keep the peak of memory low.
+    del response, task, criterion, rater, case
+    facets = {role: used_only(facets.pop(role), order) for role in list(facets)}
+    time = None if time is None else time[order]
+    team = None
+    if Role.TEAM in cells:
+        team = used_only(to_facet(cells[Role.TEAM], "(no team)"), order)
     used, scale = compact(scores.scale[order])
-    team = to_facet(cells[Role.TEAM], "(no team)") if Role.TEAM in cells else None
     return Ratings(
-        response=used_only(facets[Role.RESPONSE], order),
-        task=used_only(facets[Role.TASK], order),
-        criterion=used_only(facets[Role.CRITERION], order),
-        rater=used_only(facets[Role.RATER], order),
+        response=facets[Role.RESPONSE],
+        task=facets[Role.TASK],
+        criterion=facets[Role.CRITERION],
+        rater=facets[Role.RATER],
         score=scores.score[order],
         scale=scale,
         scales=tuple(scores.scales[i] for i in used),
-        read_type=kind[order],
+        read_type=kind[order] if kind.any() else np.zeros(len(order), dtype=np.intp),
         reading=reading,
-        team=None if team is None else used_only(team, order),
-        time=None if time is None else time[order],
+        team=team,
+        time=time,
         true_score=keys[order] if keys is not None and exempt[order].any() else None,
         notes=tuple(ledger.notes),
         columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
         set_aside=ledger.to_frame(),
-        conditions=condition_codes(
-            cells[Role.SCORE],
-            facets,
-            scores.coded & (kind <= ReadType.SECOND),
-            ledger.kept & (kind <= ReadType.SECOND),
-        ),
+        conditions=conditions,
     )
 
 
 def _set_aside_nameless(cells: Roles, ledger: Ledger) -> None:
-    response, rater = cells[Role.RESPONSE], cells[Role.RATER]
-    if (headed := np.asarray(rater.text == rater.name)).any():
-        also = np.asarray(response.text == response.name)[response.codes]
-        ledger.set_aside(headed[rater.codes] & also, Reason.HEADER)
     for role, reason in _REQUIRED.items():
         if role in cells and cells[role].blanks.any():
             ledger.set_aside(cells[role].blanks[cells[role].codes], reason)
@@ -118,7 +121,7 @@ def _facets(cells: Roles) -> dict[Role, Facet]:
 
 def _read_types(cells: Roles, response: Ints, ledger: Ledger) -> Ints:
     if Role.READ_TYPE not in cells:
-        return np.zeros_like(response)
+        return np.zeros(len(response), dtype=np.intp)
     kinds, notes = read_types(cells[Role.READ_TYPE], response)
     ledger.notes += notes
     return kinds

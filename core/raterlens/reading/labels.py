@@ -39,7 +39,7 @@ def respelled(column: Column) -> Column:
 def lookalike_notes(facet: Facet, noun: str) -> list[str]:
     """Identifiers are never merged, since "aB3" and "Ab3" may be two people."""
     plain = _plain(facet.labels)
-    if plain.is_unique:
+    if len(plain.unique()) == len(plain):  # is_unique would make a Python string of each.
         return []
     alike = plain.duplicated(keep=False)
     names = listed(facet.labels[alike][plain[alike].argsort()])

@@ -7,12 +7,16 @@ import pandas as pd
 
 from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import InputError
+from raterlens.reading.blocks import Block
+from raterlens.reading.headers import Role
 from raterlens.reading.table import Column, Table
 from raterlens.reading.wording import counted, listed
 
 
 class Reason(StrEnum):
     HEADER = "the row repeats the header"
+    SUMMARY = "the row is a total or an average"
+    TRIAL = "the row is a preview or a test of the form"
     NO_RESPONSE = "no response is named"
     NO_RATER = "no rater is named"
     NO_CRITERION = "no criterion is named"
@@ -30,10 +34,11 @@ _REASONS = list(Reason)
 class Ledger:
     """Ratings are numbered block after block, and the first reason given for one stands."""
 
-    def __init__(self, table: Table, score_columns: list[str]) -> None:
+    def __init__(self, table: Table, blocks: list[Block]) -> None:
         self.table = table
-        self.kept: Bools = np.ones(len(table) * len(score_columns), dtype=bool)
-        self._score_columns = score_columns
+        self._blocks = blocks
+        self._ends = np.cumsum([len(table if b.rows is None else b.rows) for b in blocks])
+        self.kept: Bools = np.ones(self._ends[-1], dtype=bool)
         self._reason = np.zeros(len(self.kept), dtype=np.int8)
         self.notes = list(table.notes)
 
@@ -56,7 +61,14 @@ class Ledger:
 
     def rows(self, ratings: Ints) -> Ints:
         """The row of the table that each rating came from."""
-        return ratings % len(self.table)
+        if all(block.rows is None for block in self._blocks):
+            return ratings % len(self.table)
+        every = np.arange(len(self.table))
+        return np.concatenate([every if b.rows is None else b.rows for b in self._blocks])[ratings]
+
+    def set_aside_rows(self, rows: Bools | None, reason: Reason) -> None:
+        if rows is not None and rows.any():
+            self.set_aside(rows[self.rows(np.arange(len(self.kept)))], reason)
 
     def to_frame(self) -> pd.DataFrame:
         ratings = np.flatnonzero(~self.kept)
@@ -67,8 +79,9 @@ class Ledger:
         ratings = ratings[np.argsort(self.rows(ratings), kind="stable")]
         rows = self.rows(ratings)
         reasons = pd.Index([reason.value for reason in Reason])[self._reason[ratings]]
-        if len(self._score_columns) > 1:
-            reasons = pd.Index(self._score_columns)[ratings // len(self.table)] + ": " + reasons
+        if len(self._blocks) > 1:
+            names = pd.Index([block.roles[Role.SCORE].name for block in self._blocks])
+            reasons = names[np.searchsorted(self._ends, ratings, "right")] + ": " + reasons
         cells = [self.table.lines[rows], reasons, *self.table.cells(rows).values()]
         return pd.DataFrame(dict(zip(self._names(), cells, strict=True)))
 

@@ -1,18 +1,21 @@
 """What a source looks like and how it would be read, even where it cannot be."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from raterlens.choices import ColumnRole, Layout
+from raterlens.choices import Choices, ColumnRole, Layout
 from raterlens.errors import InputError
-from raterlens.reading.headers import meanings
+from raterlens.reading.exports import tidied
+from raterlens.reading.joining import joined, opened
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
-from raterlens.reading.scoring import Scoring
-from raterlens.reading.sources import Source, load
+from raterlens.reading.roles import guess_roles
+from raterlens.reading.sheet import Sheet
+from raterlens.reading.sources import Source
+from raterlens.reading.table import Table
 from raterlens.settings_file import SettingsSource
 
 _ROWS = 20
@@ -35,18 +38,30 @@ def preview(
 ) -> Preview:
     """Raises `InputError` only if the source cannot be opened at all."""
     choices = with_keywords(settings, {}).read
-    tables = load(source, name)
-    table = max([t for t in tables if t.origin in choices.sheets] or tables, key=len)
-    cells = pd.DataFrame(table.cells(np.arange(min(len(table), _ROWS))))
+    tables = opened(source, name)
+    table = _shown(tables, source, name, choices)
+    sheet = Sheet.of(table, choices)
     try:
-        found = guess_layout(table, choices, Scoring.of(choices))
+        found = guess_layout(sheet)
         layout: Layout | None = found.name
-        roles = {c.name: found.column_role(c) for c in table.columns}
+        roles = {column.name: found.role_of(column) for column in table.columns}
     except InputError:
-        layout = choices.layout
-        roles = {
-            c.name: cast("ColumnRole", str(next(iter(meanings(c.name)), "ignore")))
-            for c in table.columns
-        }
-    roles |= {column: role for column, role in choices.columns if column in roles}
-    return Preview(cells, tuple(t.origin for t in tables), layout, roles)
+        layout, roles = choices.layout, _likely_roles(sheet)
+    roles |= {column.name: role for column, role in sheet.said.items()}
+    cells = pd.DataFrame(table.cells(np.arange(min(len(table), _ROWS))))
+    return Preview(cells, tuple(table.origin for table in tables), layout, roles)
+
+
+def _shown(tables: list[Table], source: Source, name: str | None, choices: Choices) -> Table:
+    with suppress(InputError):
+        tables = opened(source, name, choices.sheets) if choices.sheets else tables
+        return joined(tables, choices)
+    return tidied(max(tables, key=len))
+
+
+def _likely_roles(sheet: Sheet) -> dict[str, ColumnRole]:
+    named = guess_roles(sheet.free, sheet.said)
+    roles: dict[str, ColumnRole] = {column.name: "ignore" for column in sheet.table.columns}
+    with suppress(InputError):
+        roles |= {column.name: "score" for column in sheet.scored(sheet.free)}
+    return roles | {part: role.value for role, c in named.items() for part in c.name.split("\n")}

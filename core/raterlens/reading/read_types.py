@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from raterlens.arrays import Ints, compact
+from raterlens.arrays import Bools, Ints, compact
 from raterlens.ratings import ReadType
 from raterlens.reading.headers import words
-from raterlens.reading.table import Column
+from raterlens.reading.table import Column, stack
 from raterlens.reading.wording import listed
 
 _UNKNOWN, _THIRD = -1, -2
@@ -46,6 +46,29 @@ def read_types(column: Column, response: Ints) -> tuple[Ints, list[str]]:
         kinds[kinds == _THIRD] = ReadType.ADJUDICATION
         notes.append("Only some responses have a third read, so these count as adjudications.")
     return kinds.clip(0)[column.codes], notes
+
+
+def third_read(
+    first: list[Column], second: list[Column], third: list[Column]
+) -> tuple[str, list[str]]:
+    """The read type of a third column of scores, and a note unless every row has one.
+
+    It is an adjudication if it is given where the first two differ, and seldom elsewhere.
+    """
+    given = np.any([_is_score(column) for column in third], axis=0)
+    both = _is_score(first[0]) & _is_score(second[0])
+    if not given.any() or given.sum() >= 0.9 * both.sum():
+        return "", []
+    pairs = (stack([a, b]).identities.reshape(2, -1) for a, b in zip(first, second, strict=False))
+    differ = both & np.any([a != b for a, b in pairs], axis=0)
+    if differ[given].mean() < 0.9:
+        return "", ["Third reads do not follow disagreements, so they count as independent."]
+    return "adjudication", ["Third reads follow disagreements, so they count as adjudications."]
+
+
+def _is_score(column: Column) -> Bools:
+    absent = column.blanks | column.text.str.casefold().isin(["na", "n/a", "-", "."])
+    return np.asarray(~absent[column.codes])
 
 
 def _kinds(column: Column) -> Ints:

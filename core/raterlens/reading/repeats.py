@@ -4,6 +4,7 @@ import numpy as np
 
 from raterlens.arrays import Bools, Ints, compact
 from raterlens.reading.ledger import Ledger, Reason
+from raterlens.reading.sheet import ORIGIN
 from raterlens.reading.table import Column, combined
 from raterlens.reading.times import Times
 from raterlens.reading.wording import counted
@@ -14,6 +15,7 @@ def settle_repeats(
     occasion: Ints,
     time: Times | None,
     exempt: Bools,
+    score: Column,
     ledger: Ledger,
     unused: list[Column],
 ) -> tuple[Ints, Ints]:
@@ -32,7 +34,7 @@ def settle_repeats(
     chronological = np.lexsort((_clock(time, ratings, group), group))
     ratings, group = ratings[chronological], group[chronological]
     order[crowded] = ratings
-    _keep_latest(ratings[~exempt[ratings]], group[~exempt[ratings]], ledger, unused)
+    _keep_latest(ratings[~exempt[ratings]], group[~exempt[ratings]], score, ledger, unused)
     order = order[ledger.kept[order]]
     position = np.arange(len(order))
     first = np.diff(case[order], prepend=-1) != 0
@@ -47,12 +49,15 @@ def _clock(time: Times | None, ratings: Ints, group: Ints) -> Ints:
     return np.where(undated, 0, time[ratings].view(np.int64))
 
 
-def _keep_latest(ratings: Ints, group: Ints, ledger: Ledger, unused: list[Column]) -> None:
+def _keep_latest(
+    ratings: Ints, group: Ints, score: Column, ledger: Ledger, unused: list[Column]
+) -> None:
     replaced = np.diff(group, append=-1) == 0
     if not replaced.any():
         return
     rows = ledger.rows(ratings)
-    content = combined(group, *(column.identities[rows] for column in ledger.table.columns))
+    cells = (column.identities[rows] for column in ledger.table.columns if column.name != ORIGIN)
+    content = combined(group, score.identities[ratings], *cells)
     copied = np.ones(len(rows), dtype=bool)
     copied[len(rows) - 1 - np.unique(content[::-1], return_index=True)[1]] = False
     for reason, chosen in ((Reason.DUPLICATE, copied), (Reason.SUPERSEDED, replaced)):

@@ -1,11 +1,13 @@
 """Which column plays which role, from its name and, where that is unclear, its cells."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
+import pandas as pd
 
 from raterlens.arrays import Ints, compact
-from raterlens.errors import InputError
+from raterlens.choices import ColumnRole
+from raterlens.errors import QuestionError
 from raterlens.ratings import MOST_CATEGORIES
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.read_types import names_read_types
@@ -22,29 +24,92 @@ _EXAMPLES = {
 }
 
 
-def guess_roles(table: Table, said: dict[Column, str]) -> Roles:
-    roles: Roles = {Role(r): c for c, r in said.items() if r not in ("ignore", "score")}
-    table = replace(table, columns=tuple(c for c in table.columns if c not in said))
-    judged = _criteria_named_like_roles(table)
+def guess_roles(
+    columns: list[Column], said: dict[Column, ColumnRole], without: tuple[Role, ...] = ()
+) -> Roles:
+    """The stated roles, and those that the names of `columns` suggest. None is required."""
+    roles = _stated_roles(said)
+    judged = _criteria_named_like_roles(columns, roles)
     for role in (Role.RATER, Role.RESPONSE, *list(Role)[2:]):
-        if role in roles:
+        free = [c for c in _candidates(columns, role) if c not in (*roles.values(), *judged)]
+        if role in roles or role in without or not free:
             continue
-        free = [c for c in _candidates(table, role) if c not in (*roles.values(), *judged)]
-        if role == Role.RESPONSE and free:
-            roles |= _response_and_task(free, table)
-        elif role == Role.TIME and free:
-            roles[role] = with_clock(free)
-        elif free:
-            roles.setdefault(role, free[0])
-        elif role in (Role.RATER, Role.RESPONSE):
-            raise missing(role, table)
+        if role == Role.RESPONSE:
+            has_task = Role.TASK in roles or bool(_candidates(columns, Role.TASK))
+            roles |= _response_and_task(free, has_task)
+        else:
+            roles[role] = with_clock(free) if role == Role.TIME else free[0]
     return roles
 
 
-def missing(role: Role, table: Table) -> InputError:
-    return InputError(
-        f"No {role} column was found among {listed((c.name for c in table.columns), 30)}. "
-        f"Name one {_EXAMPLES[role]}."
+def response_of(
+    roles: Roles, free: list[Column], table: Table, numbered: bool = False
+) -> tuple[Column, list[str]]:
+    """The column of responses, and a note if its name does not say so.
+
+    Where each row is a response, `numbered` lets the rows stand in for it.
+    """
+    if Role.RESPONSE in roles:
+        return roles[Role.RESPONSE], []
+    labels = label_column([column for column in free if column not in roles.values()])
+    if labels is not None:
+        return labels, [f'The column "{labels.name}" is taken to name the responses.']
+    if not numbered or roles.keys() & {Role.TASK, Role.CRITERION}:
+        raise missing(Role.RESPONSE, table)
+    rows = Column.of("row", pd.Series(np.arange(1, len(table) + 1)))
+    return rows, ["No column names the responses, so each row is one, and they are numbered."]
+
+
+def label_column(columns: list[Column]) -> Column | None:
+    """The first of the columns, if it names things although its header does not say what."""
+    if not columns or columns[0].values.dtype.kind in "Mmb":
+        return None
+    column = columns[0]
+    name, given = " ".join(words(column.name)), column.counts.sum()
+    if re.fullmatch(r"|column \d+|unnamed \d+|index|no|nr|number|(full )?name|title|code", name):
+        return column
+    distinct = np.count_nonzero(column.counts)
+    if column.counts[np.isnan(column.numbers)].sum() > given / 2:
+        named = distinct > 15 or distinct > given / 2 or column.text.str.contains(r"\d").any()
+        worded = re.search("comment|note|remark|feedback", name) or _is_prose(column)
+        return column if named and not worded and not _shares_cells(column, columns[1:3]) else None
+    numbers = column.numbers[column.codes]
+    return column if given > 10 and (np.diff(numbers[np.isfinite(numbers)]) > 0).all() else None
+
+
+def _shares_cells(column: Column, others: list[Column]) -> bool:
+    """As columns of grades do."""
+    own = column.text[(column.counts > 0) & np.isnan(column.numbers)]
+    return any(own.isin(other.text).mean() > 0.5 for other in others)
+
+
+def _stated_roles(said: dict[Column, ColumnRole]) -> Roles:
+    roles: Roles = {}
+    for role in (role for role in Role if role != Role.SCORE):
+        columns = [column for column, stated in said.items() if stated == role]
+        if len(columns) > 1 and role not in (Role.TIME, Role.TRUE_SCORE):
+            roles[role] = _together(columns)
+        elif columns:
+            roles[role] = with_clock(columns) if role == Role.TIME else columns[0]
+    return roles
+
+
+def _together(columns: list[Column]) -> Column:
+    """Such as a first name and a last name."""
+    _, first, codes = np.unique(combined(*(column.codes for column in columns)), True, True)
+    text, *more = (column.text[column.codes[first]] for column in columns)
+    for part in more:
+        text = text + " " + part
+    return Column("\n".join(column.name for column in columns), codes, text)
+
+
+def missing(role: Role, table: Table) -> QuestionError:
+    names = [column.name for column in table.columns]
+    return QuestionError(
+        f"No {role} column was found among {listed(names, 30)}. "
+        f'Name one {_EXAMPLES[role]}; or give one the role "{role}" in columns.',
+        "columns",
+        names,
     )
 
 
@@ -61,35 +126,37 @@ def is_fixed_by(column: Column, groups: Ints) -> bool:
     return bool((example[groups] == column.identities).all())
 
 
-def _candidates(table: Table, role: Role) -> list[Column]:
-    named = [c for c in table.columns if role in meanings(c.name)]
+def _candidates(columns: list[Column], role: Role) -> list[Column]:
+    named = [c for c in columns if role in meanings(c.name)]
     if role == Role.READ_TYPE:
         named = [c for c in named if _is_plainly_read_type(c.name) or names_read_types(c)]
     filled = [c for c in named if not c.blanks.any() or c.counts.any()]
     return sorted(filled, key=lambda column: meanings(column.name)[role])
 
 
-def _criteria_named_like_roles(table: Table) -> list[Column]:
+def _criteria_named_like_roles(columns: list[Column], roles: Roles) -> list[Column]:
     """A rubric may score "Task" or "Performance". Unlike on a task, raters differ on those."""
-    responses = _candidates(table, Role.RESPONSE)
-    if not responses or _candidates(table, Role.SCORE):
+    responses = _candidates(columns, Role.RESPONSE)
+    responses = [roles[Role.RESPONSE]] if Role.RESPONSE in roles else responses
+    raters = [roles[Role.RATER]] if Role.RATER in roles else _candidates(columns, Role.RATER)
+    if not responses or not raters or _candidates(columns, Role.SCORE):
         return []
     response = max(responses, key=lambda column: np.count_nonzero(column.counts))
     suspects = [
         column
-        for column in table.columns
+        for column in columns
         if meanings(column.name).keys() & {Role.RESPONSE, Role.TASK, Role.CRITERION}
         and column is not response
         and len(words(column.name)) == 1
         and np.count_nonzero(column.counts) <= MOST_CATEGORIES
-        and column.counts[np.isnan(column.numbers)].sum() < len(table) / 10
+        and column.counts[np.isnan(column.numbers)].sum() < len(column.codes) / 10
     ]
     return [
         column
         for column in suspects
         if _share_alone(combined(response.identities, column.identities))
         > _share_alone(response.identities) + 0.15
-        and not any(_has_repeats(response, rater) for rater in _candidates(table, Role.RATER)[:1])
+        and not _has_repeats(response, raters[0])
     ]
 
 
@@ -110,7 +177,7 @@ def _is_prose(column: Column) -> bool:
     return column.values.dtype.kind == "O" and bool(np.mean(column.text[:100].str.count(" ")) > 5)
 
 
-def _response_and_task(candidates: list[Column], table: Table) -> Roles:
+def _response_and_task(candidates: list[Column], has_task: bool) -> Roles:
     """Given "Student" and an "Essay" that is 1 or 2, a response is one student's essay."""
     first, *others = [c for c in candidates if not _is_prose(c)] or candidates
     # "ID" and "item" may number the rows or the criteria, so they are only a last resort.
@@ -118,8 +185,9 @@ def _response_and_task(candidates: list[Column], table: Table) -> Roles:
     if not others:
         return {Role.RESPONSE: first}
     coarse, fine = sorted((first, others[0]), key=lambda c: np.count_nonzero(c.counts))
-    if is_fixed_by(others[0], first.identities) or np.count_nonzero(fine.counts) == len(table):
+    each_row = np.count_nonzero(fine.counts) == len(fine.codes)
+    if each_row or is_fixed_by(others[0], first.identities):
         return {Role.RESPONSE: first}
-    if is_fixed_by(coarse, fine.identities) or _candidates(table, Role.TASK):
+    if is_fixed_by(coarse, fine.identities) or has_task:
         return {Role.RESPONSE: fine}
     return {Role.RESPONSE: fine, Role.TASK: coarse}
