@@ -1,14 +1,15 @@
 """How a source was read, in words and tables, and the lists that people type to correct it."""
 
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 
 from raterlens.choices import ColumnRole, Layout, Points
+from raterlens.facets.opening import LAYOUT as FACETS_LAYOUT
 from raterlens.findings import listed
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview
+from raterlens.reading.sheet import ORIGIN
 from raterlens_dashboard.sentences import counted
 
 LAYOUTS: dict[Layout, str] = {
@@ -52,6 +53,7 @@ def typed(values: Points) -> str:
 def guess(ratings: Ratings) -> str:
     """The layout, the scale and what was left out, for checking at a glance."""
     known: dict[str, str] = {name: label.lower() for name, label in LAYOUTS.items()}
+    known[FACETS_LAYOUT] = f"a {FACETS_LAYOUT}"
     layout = f"The layout is {known.get(ratings.layout, ratings.layout)}. " * bool(ratings.layout)
     scales = list(dict.fromkeys(map(str, ratings.scales)))
     scale = f"The scale is {scales[0]}" if len(scales) == 1 else f"The scales are {listed(scales)}"
@@ -68,12 +70,17 @@ def cells_under_roles(preview: Preview) -> pd.DataFrame:
 
 
 def set_aside_by_reason(ratings: Ratings) -> pd.DataFrame:
-    lines = ratings.set_aside.groupby("reason", sort=False)["line"]
+    aside = ratings.set_aside
+    places = aside["line"].astype("str")
+    origin = aside.get("file" if ratings.layout == FACETS_LAYOUT else ORIGIN)
+    if origin is not None:
+        places = places + " (" + origin.astype("str") + ")"
+    lines = places.groupby(aside["reason"], sort=False)
     table = pd.DataFrame({"ratings": lines.size(), "lines": lines.agg(_first_lines)})
     return table.sort_values("ratings", ascending=False, kind="stable")
 
 
-def _first_lines(lines: Iterable[object]) -> str:
-    distinct = pd.Series(lines).unique()
-    shown = ", ".join(map(str, distinct[:_MOST_LINES]))
+def _first_lines(lines: pd.Series) -> str:
+    distinct = lines.unique()
+    shown = ", ".join(distinct[:_MOST_LINES])
     return shown + (f" and {rest:,} more" if (rest := len(distinct) - _MOST_LINES) > 0 else "")

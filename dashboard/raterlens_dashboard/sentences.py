@@ -162,7 +162,7 @@ def machines(result: Analysis) -> str:
     elif pd.isna(expected):
         return f"Agreement cannot be tested for independence. {reason(result, 'severity')}"
     elif not result.raters["status"].isin(_WITH_VERDICT).any():
-        verdict = "There is too little evidence to say whether anyone agrees too well."
+        verdict = "These ratings cannot show whether anyone agrees too well."
     else:
         verdict = "Nobody is flagged for agreeing too well."
     if pd.isna(expected):
@@ -200,7 +200,7 @@ def reliability(result: Analysis) -> str:
 
 
 def clusters(result: Analysis) -> str:
-    if result.structure is None:
+    if not tables.has_clusters(result):
         why = reason(result, "cluster")
         return f"These ratings cannot show whether anyone judges something else. {why}"
     sizes = result.raters["cluster"].value_counts().sort_index()
@@ -268,6 +268,8 @@ def _judged(result: Analysis, values: pd.Series) -> tuple[pd.Series, str]:
     judged = known[result.raters["status"][known.index].isin(_WITH_VERDICT)]
     if len(judged) == len(known):
         return known, ""
+    if (result.raters["status"] == "not judged").all():
+        return known, ", which is no verdict on anyone"
     if len(judged) < 2:
         return known, ", though on too little evidence to rely on"
     return judged, ", among raters with enough evidence"

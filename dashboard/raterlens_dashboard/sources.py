@@ -6,12 +6,16 @@ from functools import cached_property
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+import pandas as pd
+
 import raterlens
 from raterlens.choices import Choices
 from raterlens.errors import InputError
+from raterlens.facets.files import find_specification
 from raterlens.findings import listed
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview, preview
+from raterlens.reading import Source as Readable
 from raterlens.settings import Settings
 from raterlens.simulate import DEMOS, Demo
 
@@ -59,7 +63,7 @@ class Uploads:
         return raterlens.read(list(self.files), settings=settings)
 
     def preview(self, settings: Settings) -> Preview:
-        return preview(list(self.files), settings=settings)
+        return _preview(list(self.files), settings)
 
 
 @dataclass(frozen=True)
@@ -79,11 +83,11 @@ class Paths:
         except OSError as error:
             raise InputError(f"{self.name} cannot be opened: {error.strerror}.") from error
 
-    def read(self, settings: Settings | None) -> Ratings:
+    def read(self, settings: Settings) -> Ratings:
         return raterlens.read(self._source, settings=settings)
 
     def preview(self, settings: Settings) -> Preview:
-        return preview(self._source, settings=settings)
+        return _preview(self._source, settings)
 
     @property
     def _source(self) -> Path | list[Path]:
@@ -91,6 +95,18 @@ class Paths:
 
 
 Source = DemoSource | Uploads | Paths
+
+
+def _preview(source: Readable, settings: Settings) -> Preview:
+    """A Facets specification has no cells to show, and its facets stand for columns."""
+    if find_specification(source, None) is None:
+        return preview(source, settings=settings)
+    facets = raterlens.read(source, settings=settings).columns.replace(
+        {"role": {"not used": "ignore"}}
+    )
+    return Preview(
+        pd.DataFrame(), (), None, dict(zip(facets["column"], facets["role"], strict=True))
+    )
 
 
 def _state(path: Path) -> object:

@@ -117,6 +117,11 @@ def triads(result: Analysis) -> pd.DataFrame:
     return _in_range(result.triads[result.triads["triads"] > 0])
 
 
+def has_clusters(result: Analysis) -> bool:
+    """Positions have a structure, but belong to no cluster."""
+    return bool(result.raters["cluster"].notna().any())
+
+
 def cluster_members(result: Analysis) -> pd.DataFrame:
     table = result.raters[["cluster", "daf_in_cluster", "daf", "mic", "shared"]]
     return _in_range(table.sort_values("cluster", kind="stable"))

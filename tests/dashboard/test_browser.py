@@ -275,11 +275,10 @@ def test_a_file_is_corrected_and_its_settings_serve_tomorrow(page):
     frame.columns = ["kappa", "lambda", "omega"]
     go(page, "data")
     send(page, **{"today.csv": frame})
-    expect_lead(page, "Say what it holds")
+    expect_lead(page, "has a question")
     for column, role in zip(frame, ("Response", "Rater", "Score"), strict=True):
         pick(page, column, role)
     page.get_by_role("button", name="Read it this way").click()
-    expect_lead(page, "has a question")
     page.get_by_role("combobox", name="Pick the grades").click()
     for grade in ("tin", "zinc", "lead"):
         page.get_by_role("option", name=grade).click()
@@ -307,6 +306,7 @@ def test_several_uploads_are_read_together_and_nothing_is_lost(page):
     go(page, "data")
     send(page, **{"monday.csv": frame[:200], "tuesday.csv": frame[200:]})
     expect_lead(page, "read 479 ratings")
+    expect(page.locator("td", has_text="5 (monday)")).to_have_count(1)
     aside = pd.read_csv(downloaded(page, "Download all that was set aside"))
     assert aside[["line", "score"]].to_numpy().tolist() == [[5, 99]]
 

@@ -252,6 +252,24 @@ def test_ambiguous_dates_are_asked_about(start, answer, month):
     assert app.session_state["view"].ratings.to_frame()["time"][0].month == month
 
 
+def test_a_question_on_the_layout_is_answered_with_a_button(start):
+    wide = crossed(criteria=("Ideas",)).pivot(index="response", columns="rater", values="score")
+    wide = wide[:5].set_axis(["zib", "zab", "zob", "zub"], axis=1)
+    app = visit(
+        start(wide.set_axis(["ox", "bee", "yak", "ant", "emu"]).reset_index(names="x")), "data"
+    )
+    assert "4 responses by 5 raters" in words(press(app, "A row per rater"))
+
+
+def test_a_role_for_a_column_that_is_gone_can_be_dropped(start):
+    app = visit(start(crossed()), "data")
+    text = b'version = 1\nread.columns = {gone = "rater", CRITERION = "task"}'
+    app.file_uploader(key="settings_upload").upload("old.toml", text).run()
+    assert "not among" in words(app)
+    ratings = press(app, "Read it this way").session_state["view"].ratings
+    assert ratings.settings.read.columns == (("criterion", "task"),)
+
+
 def test_a_right_guess_is_one_sentence_with_the_controls_folded(start):
     app = visit(start(crossed()), "data")
     assert "a row per rating. The scale is 1 to 6. Nothing was set aside." in words(app)
@@ -316,6 +334,8 @@ def test_an_uploaded_specification_brings_its_own_model(start):
     app = visit(start(), "data")
     app.file_uploader(key="upload").upload("essays.txt", text.encode()).run()
     assert app.selectbox(key="scales").value == "criterion"
+    labelled(app.main.selectbox, "Criterion").set_value("task")
+    assert press(app, "Read it this way").session_state["view"].ratings.task.size == 2
     assert_every_page_speaks(app)
 
 

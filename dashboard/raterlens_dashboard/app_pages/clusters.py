@@ -13,7 +13,7 @@ result = study.result
 with st.spinner("Looking for clusters"):
     verdict = study.of(sentences.clusters)
 elements.lead(verdict)
-if (structure := result.structure) is None:
+if (structure := result.structure) is None or not tables.has_clusters(result):
     if len(pairs := study.of(tables.pair_correlations)):
         st.header("How alike each pair scores", anchor=False)
         elements.table(pairs, "The correlation of each pair, least alike first")

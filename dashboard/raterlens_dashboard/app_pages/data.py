@@ -117,9 +117,7 @@ with st.container():
         corrections.ask(view.question, choices)
     else:
         if preview:
-            elements.lead(
-                'The file opened. Say what it holds under "Correct how it is read", below.'
-            )
+            elements.lead('The file opened, so "Correct how it is read", below, may mend this.')
         elements.problem(view.problem)
     if name := session.settings_file_name():
         elements.note(f"The settings file {name} is in use.")
@@ -131,7 +129,7 @@ with examples, st.card("Demos", icon=":material/science:"):
     offer_demos(demo)
 
 with st.container():
-    if preview:
+    if preview and len(preview.cells):
         st.header("What was read" if ratings else "What the file holds", anchor=False)
         elements.grid(intake.cells_under_roles(preview).head(5), "The first rows, and each role")
         elements.note("The first rows, with what each column is taken to hold above its name.")
@@ -139,7 +137,7 @@ with st.container():
         notes = "\n\n".join(map(elements.literal, ratings.notes))
         st.info(notes, icon=":material/info:")
     if preview and not demo:
-        needed = ratings is None and not corrections.has_control(view.question)
+        needed = ratings is None and corrections.needs_form(view.question)
         with st.expander("Correct how it is read", expanded=needed, icon=":material/edit:"):
             corrections.form(preview, choices, ratings)
 with st.expander("Save or load settings", icon=":material/save:"):

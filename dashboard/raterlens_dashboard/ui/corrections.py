@@ -21,20 +21,18 @@ _QUESTIONS = {
     "scale": "What are the grades, from lowest to highest?",
     "scales": "What are the grades of this criterion or task, from lowest to highest?",
     "sheets": "Which sheets hold the ratings?",
-    "positions": "Is each of these columns one person?",
+    "layout": "How are the ratings laid out?",
+    "columns": "What does each column hold?",
 }
-_POSITIONS = {False: "Yes, each is one person", True: "No, they are first read, second read, ..."}
 
 
 def ask(question: QuestionError, choices: Choices) -> None:
     """A question without a control of its own is answered in `form`."""
     with st.card(_QUESTIONS.get(question.setting, "What is meant?"), icon=":material/help:"):
         st.text(str(question))
-        if question.setting in ("day_first", "positions"):
+        if answers := _answers(question):
             row = st.container(horizontal=True)
-            for value, label in (
-                _POSITIONS if question.setting == "positions" else _DAY_FIRST
-            ).items():
+            for value, label in answers.items():
                 if row.button(label):
                     _apply(choices, **{question.setting: value})
         elif question.setting == "scale":
@@ -53,8 +51,15 @@ def ask(question: QuestionError, choices: Choices) -> None:
             elements.note('Answer under "Correct how it is read", below.')
 
 
-def has_control(question: QuestionError | None) -> bool:
-    return question is not None and question.setting in _QUESTIONS
+def needs_form(question: QuestionError | None) -> bool:
+    """Whether a failure may take more than its card to mend."""
+    return question is None or question.setting not in ("day_first", "scale", "scales", "sheets")
+
+
+def _answers(question: QuestionError) -> dict[Any, str]:
+    if question.setting == "layout":
+        return {key: label for key, label in intake.LAYOUTS.items() if key in question.values}
+    return _DAY_FIRST if question.setting == "day_first" else {}
 
 
 def _ask_order(found: tuple[str, ...]) -> Points:
@@ -79,8 +84,10 @@ def form(preview: Preview, choices: Choices, ratings: Ratings | None) -> None:
     # New keys for each reading, so that every control starts from the current guess.
     key = session.view().reading
     with st.form(f"corrections {key}", border=False):
-        changes: dict[str, Any] = {"columns": _roles(preview, names, choices, key)}
-        changes |= _shape(preview, choices, key)
+        changes: dict[str, Any] = {
+            "columns": _roles(preview, names, choices, ratings is not None, key)
+        }
+        changes |= {} if preview.cells.empty else _shape(preview, choices, key)
         changes |= _scores(choices, ratings, key)
         with st.container(horizontal=True):
             if st.form_submit_button("Read it this way", type="primary"):
@@ -137,21 +144,35 @@ def _shape(preview: Preview, choices: Choices, key: str) -> dict[str, Any]:
 
 
 def _roles(
-    preview: Preview, names: list[str], choices: Choices, key: str
+    preview: Preview, names: list[str], choices: Choices, is_read: bool, key: str
 ) -> tuple[tuple[str, ColumnRole], ...]:
+    """Where reading failed, a guess is only a hint, so that picking the same role confirms it."""
     st.subheader("What each column holds", anchor=False)
-    grid, stated = st.grid(4, min_column_width=180), dict(choices.columns)
+    grid, stated = st.grid(4, min_column_width=180), _still_there(choices, preview)
     for name in names:
+        guessed = preview.roles[name]
+        shown = guessed if is_read or name in stated else None
         role = grid.selectbox(
             elements.literal(name) or "(no name)",
             list(intake.ROLES),
-            index=list(intake.ROLES).index(preview.roles[name]),
+            index=list(intake.ROLES).index(shown) if shown else None,
             format_func=intake.ROLES.__getitem__,
+            placeholder="Choose" if guessed == "ignore" else f"Guess: {intake.ROLES[guessed]}",
             key=f"role {name} {key}",
         )
-        if role != preview.roles[name]:
+        if role and role != shown:
             stated[name] = role
     return tuple(stated.items())
+
+
+def _still_there(choices: Choices, preview: Preview) -> dict[str, ColumnRole]:
+    """A settings file may name columns that this source lacks, and no control could mend those."""
+    present = {name.casefold(): name for name in preview.roles}
+    found = (
+        (name if name in preview.roles else present.get(" ".join(name.split()).casefold()), role)
+        for name, role in choices.columns
+    )
+    return {name: role for name, role in found if name is not None}
 
 
 def _scores(choices: Choices, ratings: Ratings | None, key: str) -> dict[str, Any]:
