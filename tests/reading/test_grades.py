@@ -116,6 +116,15 @@ def test_condition_codes_of_independent_reads():
     assert ratings.set_aside["line"].tolist() == [2, 3, 4, 5, 7, 9, 12]
 
 
+def test_words_that_describe_a_response_are_no_criteria():
+    rows = [
+        (i // 2, i % 2, i % 4, i * i % 5, ["yes", "no"][i % 3 % 2], "ABC"[i // 2 % 3])
+        for i in range(60)
+    ]
+    frame = pd.DataFrame(rows, columns=["essay", "rater", "Ideas", "Style", "Late", "Stream"])
+    assert read(frame).criterion.labels.tolist() == ["Ideas", "Style"]
+
+
 def test_keys_in_grades():
     ratings = read(b"essay,rater,score,true score\n1,X,A,B\n2,X,C,\n")
     assert (ratings.score[0], ratings.true_score[0]) == (3, 2)

@@ -62,6 +62,10 @@ def _question_names(pairs: list[tuple[str, str]]) -> list[str]:
     return ends if len(set(ends)) == len(set(names)) else names
 
 
+def _carried(last: str, upper: str) -> str:
+    return upper or last
+
+
 def _two_tiers(top: list[list[str]], header: int) -> Heading | None:
     """Such as each rater's name above the same criteria."""
     for first in (header - 1, header, header - 2):
@@ -71,8 +75,8 @@ def _two_tiers(top: list[list[str]], header: int) -> Heading | None:
         if first == header and pairs and all(pairs[0]) and len(set(pairs[0])) > 1:
             continue
         times = Counter(lower for _, lower in pairs if any(map(str.isalpha, lower)))
-        uppers: list[str] = [upper for upper, _ in pairs]
-        spans = list(accumulate(uppers, lambda last, upper: upper or last))
+        uppers = [upper for upper, _ in pairs]
+        spans = list(accumulate(uppers, _carried))
         names = [
             f"{span} {lower}" if times[lower] > 1 else lower or upper
             for span, (upper, lower) in zip(spans, pairs, strict=True)

@@ -1,6 +1,7 @@
 """Cells of a score column to scores on their scales, with a reason for each that is none."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
@@ -171,28 +172,44 @@ def _add_known_rubrics(
     scoring: Scoring,
     ledger: Ledger,
 ) -> None:
-    """Items graded in words share one scale if they can, else one for each criterion or task."""
+    """Items graded in words share a scale wherever their grades are of one kind."""
     spoken = scoring.is_spoken(column)
     if not (words := spoken & np.isnan(numbers)).any():
         return
     worded = _worded_items(rubrics, entries, column, spoken & ~np.isin(numbers, CODES), words)
 
-    def settle(items: list[int], depth: int) -> None:
+    def counts_of(items: list[int]) -> Floats:
         own = entries.among(items)
-        counts = np.bincount(entries.value[own], entries.given[own], len(spoken))
-        if rubric := known_scale(column, spoken & (counts > 0)):
-            ledger.notes.append(f"The grades are taken in this order: {rubric.scale}.")
-            for item in items:
-                rubrics[item] = rubric
-        elif depth == 2:
-            raise _question(column, np.flatnonzero(counts), entries, items, scoring)
-        else:
-            for name in dict.fromkeys(entries.names[item][depth] for item in items):
-                settle([item for item in items if entries.names[item][depth] == name], depth + 1)
+        return sum_by(entries.value[own], entries.given[own], len(spoken))
 
-    if worded:
-        settle(worded, 0)
-    ledger.notes[:] = dict.fromkeys(ledger.notes)
+    def scale_of(items: list[int]) -> StatedScale | None:
+        return known_scale(column, spoken & (counts_of(items) > 0))
+
+    groups: list[list[int]] = []
+    for items in _by_name(worded, entries, lambda items: scale_of(items) is not None):
+        if scale_of(items) is None:
+            raise _question(column, np.flatnonzero(counts_of(items)), entries, items, scoring)
+        if alike := next((group for group in groups if scale_of(group + items)), None):
+            alike += items
+        else:
+            groups.append(items)
+    for items in groups:
+        if rubric := scale_of(items):
+            ledger.notes.append(f"The grades are taken in this order: {rubric.scale}.")
+        for item in items:
+            rubrics[item] = rubric
+
+
+def _by_name(
+    items: list[int], entries: _Entries, fits: Callable[[list[int]], bool], depth: int = 0
+) -> Iterator[list[int]]:
+    """The items together if they fit one scale, else by criterion, and then by task."""
+    if items and (depth == 2 or fits(items)):
+        yield items
+        return
+    for name in dict.fromkeys(entries.names[item][depth] for item in items):
+        named = [item for item in items if entries.names[item][depth] == name]
+        yield from _by_name(named, entries, fits, depth + 1)
 
 
 def _worded_items(

@@ -38,8 +38,10 @@ def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) ->
         names = listed(column.name for table in found[0][1] for column in table.columns)
         detail = f": it has no rows under its header ({names})." if names else "."
         raise InputError(f"{found[0][0]} is empty{detail}")
-    if empty := [called for called, tables in found if not any(tables)]:
-        note = f"These files have no rows: {listed(empty)}."
+    empty = [called for called, tables in found if not any(tables)]
+    empty += [t.origin for _, tables in found if any(tables) for t in tables if not len(t)]
+    if empty:
+        note = f"These sheets or files have no rows under a header: {listed(empty)}."
         filled = [replace(table, notes=(*table.notes, note)) for table in filled]
     return filled
 
