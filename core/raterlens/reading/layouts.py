@@ -94,10 +94,10 @@ def _sheet_per_rater(sheet: Sheet, roles: Roles) -> Layout:
 def _wide(sheet: Sheet, roles: Roles, across: Role) -> Layout:
     """The rows name the other of rater and response."""
     down = Role.RESPONSE if across == Role.RATER else Role.RATER
-    kept = {r: c for r, c in roles.items() if r not in (across, Role.SCORE)}
+    kept: Roles = {r: c for r, c in roles.items() if r not in (across, Role.SCORE)}
     if across == Role.RATER and Role.TEAM in kept and kept[Role.TEAM] not in sheet.said:
         del kept[Role.TEAM]
-    remarks = []
+    remarks: list[str] = []
     if down not in kept:
         other = roles.get(across)
         free = [c for c in sheet.free if c not in kept.values()]

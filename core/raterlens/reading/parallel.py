@@ -76,8 +76,11 @@ def _is_extreme(column: Column, columns: list[Column]) -> bool:
     before = [c for c in columns[: columns.index(column)] if not _by_name(c, [c])]
     if len(own) > 5 and np.count_nonzero(column.counts) == 1:
         return len(columns) > 2
-    extreme = _EXTREMES[plain(column.name)].reduce
-    return len(before) > 1 and np.array_equal(extreme([sample(c) for c in before]), own, True)
+    if len(before) < 2:
+        return False
+    parts = [sample(part) for part in before]
+    differ = np.count_nonzero(np.fmax.reduce(parts) > np.fmin.reduce(parts)) > 2
+    return bool(differ) and np.array_equal(_EXTREMES[plain(column.name)].reduce(parts), own, True)
 
 
 def _is_formula(own: Floats, parts: Floats) -> bool:

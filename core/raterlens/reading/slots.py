@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
+from raterlens.choices import ColumnRole
 from raterlens.errors import QuestionError
 from raterlens.reading.blocks import Layout, Unused, filled, sparse_blocks
 from raterlens.reading.criteria import sift_grouped
@@ -55,7 +56,9 @@ def reads_in_a_row(sheet: Sheet, slots: list[Slot], unused: Unused) -> Layout:
     _match_criteria(slots)
     own = [c for s in slots for c in (s.rater, *s.roles.values(), *s.scores.values())]
     rest = [c for c in sheet.free if c not in own and c not in unused]
-    said = {c: role for c, role in sheet.said.items() if c not in own and role != "rater"}
+    said: dict[Column, ColumnRole] = {
+        c: role for c, role in sheet.said.items() if c not in own and role != "rater"
+    }
     shared = guess_roles(rest, said, without=(Role.RATER, Role.SCORE))
     shared[Role.RESPONSE], remarks = response_of(shared, rest, sheet.table, numbered=True)
     spare = [c for c in sheet.scored(sheet.without([*own, *unused])) if c not in shared.values()]

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from raterlens.errors import QuestionError
 from raterlens.reading.blocks import Layout, Unused, sparse_blocks
 from raterlens.reading.compound import bare, split
@@ -25,6 +27,8 @@ def wide_layout(sheet: Sheet, roles: Roles, columns: list[Column], across: Role)
     if not reads:
         raise missing(Role.SCORE, sheet.table)
     roles = dict(roles)
+    spare = sheet.without([*roles.values(), *columns])
+    unused |= {c: "most of its cells are not scores" for c in spare if np.isfinite(c.numbers).any()}
     parts = list(dict.fromkeys(part for read in reads.values() for part in read if part))
     within = Role.TASK if kind_of(parts) in (Role.TASK, Role.RESPONSE) else Role.CRITERION
     if parts and within in roles:
