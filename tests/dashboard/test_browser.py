@@ -131,7 +131,8 @@ def downloaded(page, button):
 
 
 def pick(page, box, option):
-    page.get_by_role("combobox", name=box).click()
+    """By typing, since a list that a click opens closes again if the page is still scrolling."""
+    page.get_by_role("combobox", name=box).press_sequentially(option, delay=50)
     page.get_by_role("option", name=option, exact=True).click()
 
 

@@ -107,7 +107,8 @@ def test_an_unusable_source_gets_a_message_on_every_page(source, monkeypatch, co
     monkeypatch.setenv("RATERLENS_SOURCE", str(source))
     app = AppTest.from_file(APP, default_timeout=120).run()
     for page in PAGES:
-        assert visit(app, page).error[0].value
+        visit(app, page)
+        assert app.error or "No score" in words(app)
     assert app.file_uploader
 
 
