@@ -111,6 +111,12 @@ def test_a_header_in_two_tiers(top):
     assert cells(table) == {n: [c] for n, c in zip(names, ["e1", *"1234"], strict=True)}
 
 
+def test_a_pivot_table_with_named_tiers():
+    content = b"Rater,R01,R01,R02,R02\nTrait,Ideas,Style,Ideas,Style\nEssay,,,,\ne1,1,2,3,4\n"
+    [table] = load(content)
+    assert (list(cells(table))[:2], table.lines.tolist()) == (["Essay", "R01 Ideas"], [4])
+
+
 def test_a_row_of_grades_is_no_second_tier():
     [table] = load(b",R01,R02,R03,R04\ne1,good,good,poor,poor\ne2,good,poor,poor,good\n")
     assert cells(table)["R02"] == ["good", "poor"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, zip_longest
 from typing import Any
 
-from raterlens.reading.headers import HEADER_ROWS, find_header
+from raterlens.reading.headers import HEADER_ROWS, find_header, meanings
 from raterlens.reading.table import Table, cell_text
 from raterlens.reading.wording import listed
 
@@ -72,18 +72,25 @@ def _two_tiers(top: list[list[str]], header: int) -> Heading | None:
         if not 0 <= first < len(top) - 1:
             continue
         pairs = list(zip_longest(top[first], top[first + 1], fillvalue=""))
-        if first == header and pairs and all(pairs[0]) and len(set(pairs[0])) > 1:
+        # A pivot table names its rows on a third line, in place of what stands above them.
+        third = top[first + 2] if first + 2 < len(top) else []
+        pivoted = bool(third and meanings(third[0]) and not any(third[1:]))
+        if pivoted:
+            pairs[:1] = [("", third[0])]
+        elif first == header and pairs and all(pairs[0]) and len(set(pairs[0])) > 1:
             continue
-        times = Counter(lower for _, lower in pairs if any(map(str.isalpha, lower)))
-        uppers = [upper for upper, _ in pairs]
-        spans = list(accumulate(uppers, _carried))
-        names = [
-            f"{span} {lower}" if times[lower] > 1 else lower or upper
-            for span, (upper, lower) in zip(spans, pairs, strict=True)
-        ]
-        named = [name for name in names if name]
-        # Each name above must span several below, or the lower row is one of grades in words.
-        widths = Counter(s for s, (_, lower) in zip(spans, pairs, strict=True) if times[lower] > 1)
-        if min(widths.values(), default=0) > 1 and len(set(named)) == len(named):
-            return Heading(names, first + 2)
+        if names := _spanned(pairs, least=1 if pivoted else 2):
+            return Heading(names, first + 2 + pivoted)
     return None
+
+
+def _spanned(pairs: list[tuple[str, str]], least: int) -> list[str] | None:
+    """Each name above must span `least` below, or the lower row may be one of grades in words."""
+    times = Counter(lower for _, lower in pairs if any(map(str.isalpha, lower)))
+    spans = accumulate([upper for upper, _ in pairs], _carried)
+    tiers = [(span, upper, lower) for span, (upper, lower) in zip(spans, pairs, strict=True)]
+    widths = Counter(span for span, _, lower in tiers if times[lower] > 1)
+    names = [f"{span} {low}" if times[low] > 1 else low or up for span, up, low in tiers]
+    named = [name for name in names if name]
+    distinct = len(set(named)) == len(named)
+    return names if distinct and min(widths.values(), default=0) >= least else None
