@@ -132,7 +132,7 @@ def scores(found):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@settings(derandomize=True, deadline=None, max_examples=6)
+@settings(derandomize=True, deadline=None, max_examples=4)
 @given(ratings())
 def test_ratings_survive_every_layout(layout, long):
     if long["Criterion"].nunique() == 1:

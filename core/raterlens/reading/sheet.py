@@ -1,7 +1,8 @@
 """The table to be read, with what is known of its columns before anything is guessed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -56,10 +57,14 @@ class Sheet:
 
     def scored(self, columns: list[Column]) -> list[Column]:
         """Those of the columns that hold numbers or grades, or are said to hold scores."""
-        found = {c for c in columns if c in self.said or self.scoring.holds_scores(c)}
+        found = {c for c in columns if c in self.said or self._holds_scores(c)}
         if all(is_named_otherwise(column) for column in found - self.said.keys()):
             found |= set(sharing_grades([c for c in columns if c not in found]))
         return [column for column in columns if column in found]
+
+    @cached_property
+    def _holds_scores(self) -> Callable[[Column], bool]:
+        return cache(self.scoring.holds_scores)
 
     def without(self, taken: list[Column]) -> list[Column]:
         """The columns that may yet hold scores, in their order."""
