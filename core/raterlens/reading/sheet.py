@@ -64,7 +64,14 @@ class Sheet:
 
     @cached_property
     def _holds_scores(self) -> Callable[[Column], bool]:
-        return cache(self.scoring.holds_scores)
+        def holds(column: Column) -> bool:
+            # Plain numbers need no search for grades and codes, which is slow over many columns.
+            plain = column.values.dtype.kind == "O" and not self.choices.scale
+            if plain and column.counts[np.isfinite(column.numbers)].sum() > column.counts.sum() / 2:
+                return True
+            return self.scoring.holds_scores(column)
+
+        return cache(holds)
 
     def without(self, taken: list[Column]) -> list[Column]:
         """The columns that may yet hold scores, in their order."""
