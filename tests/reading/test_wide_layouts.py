@@ -147,3 +147,8 @@ def test_files_that_score_the_same_responses_lose_nothing_in_silence():
     assert read(files, columns={"sheet or file": "reading"}).score.tolist() == [1, 3]
     assert read(files, columns={"sheet or file": "ignore"}).score.tolist() == [3]
     assert read([("x.csv", first), ("y.csv", first)]).score.tolist() == [1]
+
+
+def test_an_export_is_known_however_its_headers_are_respelled():
+    content = b'Annotation Id,ANNOTATOR,Id,Lead Time,Style\n9,A,1,2.5,"[{""rating"": 4}]"\n'
+    assert rows(read(content)) == [["1", "A", 4]]

@@ -16,17 +16,18 @@ _QUALTRICS = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|responseid"
     r"|recipient\w+|externalreference|locationl\w+|distributionchannel|userlanguage"
 )
+_QUALTRICS_SIGNS = ("startdate", "enddate", "recordeddate", "responseid")
 _QUALTRICS_EXTRAS = re.compile(
     r"^Q_\w+$|Timing - |(First|Last) Click$|Page Submit$|Click Count$|Display Order|^SC\d+$"
 )
-_LABEL_STUDIO = ("annotation_id", "lead_time", "agreement", "was_cancelled", "ground_truth")
+_LABEL_STUDIO = ("annotationid", "leadtime", "agreement", "wascancelled", "groundtruth")
 _WRAPPED_NUMBER = r"""^\[?\{\s*["'](?:rating|number)["']\s*:\s*(-?[\d.]+)\s*\}\]?$"""
 _RESPONDENT = ("name", "fullname", "emailaddress", "email", "username")
 
 
 def tidied(table: Table) -> Table:
     """With one row of headers, and plain numbers in its cells."""
-    if "annotator" in _names(table):
+    if "annotator" in map(_key, table.columns):
         return replace(table, columns=tuple(map(_unwrapped, table.columns)))
     return _from_qualtrics(table) if len(table) > 2 and _has_qualtrics_columns(table) else table
 
@@ -57,11 +58,9 @@ def _key(column: Column) -> str:
 
 
 def _has_qualtrics_columns(table: Table) -> bool:
-    return len({"StartDate", "EndDate", "RecordedDate", "ResponseId"} & _names(table)) > 1
-
-
-def _names(table: Table) -> set[str]:
-    return {column.name for column in table.columns}
+    own = [c.name for c in table.columns if _key(c) in _QUALTRICS_SIGNS]
+    # Any export may have a "Start date" and an "End date".
+    return len(own) > 2 or sum(re.fullmatch("([A-Z][a-z]+){2}", n) is not None for n in own) > 1
 
 
 def _from_qualtrics(table: Table) -> Table:
@@ -109,7 +108,7 @@ def _qualtrics_roles(table: Table, named: dict[str, Column]) -> dict[Column, Col
 def _label_studio_roles(table: Table, named: dict[str, Column]) -> dict[Column, ColumnRole]:
     """Its "id" is the task: what was rated, unless the data bring an identifier of their own."""
     roles: dict[Column, ColumnRole] = {
-        c: "ignore" for c in table.columns if c.name in _LABEL_STUDIO
+        c: "ignore" for c in table.columns if _key(c) in _LABEL_STUDIO
     }
     identified = [c for key, c in named.items() if key != "id" and key.endswith("id")]
     roles[named["id"]] = "ignore" if _has_role(identified, Role.RESPONSE) else "response"
