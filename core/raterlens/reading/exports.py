@@ -100,7 +100,10 @@ def _qualtrics_roles(table: Table, named: dict[str, Column]) -> dict[Column, Col
     for time in [named[key] for key in ("enddate", "recordeddate") if key in named][:1]:
         roles[time] = "time"
     if not _has_role(asked, Role.RATER):
-        keys = (*_RESPONDENT, "recipientemail", "externalreference", "responseid")
+        keys: tuple[str, ...] = (*_RESPONDENT, "recipientemail", "externalreference")
+        # Each submission is a rater of its own only if no answer could be a rater's name.
+        if all(np.isfinite(c.numbers[c.counts > 0]).all() for c in asked):
+            keys += ("responseid",)
         roles |= _respondent(named, keys)
     return roles
 
