@@ -15,13 +15,13 @@ import raterlens
 from raterlens.simulate import Design, Fault, simulate
 
 CRITERIA = ("Ideas", "Structure", "Language", "Mechanics")
-HOLISTIC = Design(responses=4000, raters=20)
+HOLISTIC = Design(responses=4000, raters=20, pace=90)
 DESIGNS = {
     "holistic": HOLISTIC,
     "4 criteria": replace(HOLISTIC, responses=3000, criteria=CRITERIA),
     "2 tasks": replace(HOLISTIC, responses=2000, tasks=("Essay", "Letter")),
-    "everyone reads all": Design(responses=250, raters=13, reads=None),
-    "4 raters": Design(responses=800, raters=4),
+    "everyone reads all": Design(responses=250, raters=13, reads=None, pace=90),
+    "4 raters": Design(responses=800, raters=4, pace=90),
     "4 points": replace(HOLISTIC, points=4),
     "3 points": replace(HOLISTIC, points=3),
     "skewed": replace(HOLISTIC, skew=-1.0),
@@ -30,7 +30,7 @@ DESIGNS = {
     "linking papers": replace(HOLISTIC, linking=30),
     "third reads": replace(HOLISTIC, third_reads="anyone"),
     "adjudicators": replace(HOLISTIC, third_reads="adjudicators"),
-    "100 raters": Design(responses=20_000, raters=100),
+    "100 raters": Design(responses=20_000, raters=100, pace=90),
 }
 # What is planted in rater 1, and the flag that it should raise.
 CASES = {
@@ -42,6 +42,7 @@ CASES = {
     "lenient": (Fault("lenient", 1), "lenient"),
     "central": (Fault("central", 1), "central"),
     "erratic": (Fault("erratic", 1), "erratic"),
+    "drift": (Fault("drift", 1), "drift"),
     "halo": (Fault("halo", 1), "halo"),
     "one criterion": (Fault("severe", 1, criterion="Ideas"), "criterion_bias"),
     "one task": (Fault("severe", 1, task="Essay"), "task_bias"),

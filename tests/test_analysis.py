@@ -8,17 +8,19 @@ from hypothesis import strategies as st
 
 import raterlens
 from frames import analyze, apart, by_rater, rasch_frame
-from raterlens import InputError, columns
+from raterlens import InputError, Settings, Standards, columns
 
 quick = settings(derandomize=True, deadline=None, database=None)
-OPTIONAL = ("retest", "validity_exact")
+OPTIONAL = ("retest", "validity_", "pace")
 
 
 @st.composite
 def tables(draw):
     """Small tables with gaps, ties, constant, opposed and identical raters, and odd scales."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    shape = [rng.choice(n) for n in ([1, 2, 3, 6, 15], [1, 2, 3, 4, 7], [1, 1, 2], [1, 1, 2, 3])]
+    shape = [
+        rng.choice(n) for n in ([1, 2, 3, 6, 15, 40], [1, 2, 3, 4, 7], [1, 1, 2], [1, 1, 2, 3])
+    ]
     response, rater, task, criterion = np.indices(shape).reshape(4, -1)
     slope = rng.choice([1, 1, 1, 1, 0, -1], shape[1])[rater]
     level = rng.choice([0, 0, 0, 0, 0.5, 9, -9], shape[1])[rater]
@@ -34,6 +36,11 @@ def tables(draw):
         frame["read_type"] = rng.choice(["first", "second", "adjudication"], len(frame))
     if rng.random() < 0.1:
         frame["true_score"] = np.where(response < 2, score[0], np.nan)
+    if rng.random() < 0.4:
+        seconds = rng.choice([0, 1, 40, 10**6]) * rng.random(len(frame))
+        frame["time"] = pd.Timestamp("2026-06-01") + pd.to_timedelta(seconds.cumsum(), "s")
+        frame["time"] = frame["time"].mask(rng.random(len(frame)) < rng.choice([0, 0.3, 1]))
+        frame["team"] = rater % 2
     keep = rng.random(len(frame)) < rng.choice([1, 1, 0.8, 0.4])
     if rng.random() < 0.2:
         keep &= rater % 2 == response % 2
@@ -49,6 +56,7 @@ def options(draw):
         "match": draw(st.sampled_from(["scores", "levels"])) if scales == "rater" else "scores",
         "ignore": draw(st.sampled_from([(), (), "task", "criterion", ("task", "criterion")])),
         "min_overlap": draw(st.sampled_from([3, 10])),
+        "settings": Settings(standards=Standards(("naep", "ets", "rasch"), validity_exact=0.5)),
     }
 
 

@@ -7,6 +7,7 @@ from raterlens.choices import Choices
 from raterlens.errors import InputError
 from raterlens.settings import Settings
 from raterlens.settings_file import dump_settings, load_settings
+from raterlens.standards import Standards
 
 if TYPE_CHECKING:
     from raterlens.analysis import Analysis, analyze
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Ratings",
     "Settings",
+    "Standards",
     "analyze",
     "daf",
     "daf_from_mic",

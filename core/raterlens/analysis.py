@@ -15,7 +15,11 @@ from raterlens.agreement.observed import agreement, pair_comparisons
 from raterlens.errors import InputError
 from raterlens.findings import Findings
 from raterlens.monitoring.advice import Linking
+from raterlens.monitoring.compliance import check_standards
 from raterlens.monitoring.profile import RaterProfile
+from raterlens.monitoring.queue import review_queue
+from raterlens.monitoring.tally import Breakdown, Tally
+from raterlens.monitoring.validity import Validity
 from raterlens.pipeline import Pipeline
 from raterlens.rasch.expected import rasch_kappa
 from raterlens.rasch.report import RaschReport
@@ -180,6 +184,36 @@ class Analysis:
         """For each condition code, how often the other reader gave it too."""
         return condition_agreement(self.ratings)
 
+    @property
+    def validity(self) -> Validity | None:
+        """Scores against the key; None without validity papers."""
+        return self._pipeline.validity
+
+    @cached_property
+    def _tally(self) -> Tally:
+        pipeline = self._pipeline
+        return Tally(self.ratings, pipeline.meetings, pipeline.pace, pipeline.validity)
+
+    def daily(self, by: Breakdown = "rater") -> pd.DataFrame:
+        """Reads, pace, agreement and score distribution by rater, team, task or criterion."""
+        return self._tally.daily(by)
+
+    def trend(self, rater: str | None = None) -> pd.DataFrame:
+        """Agreement, level, pace and validity by period, for one rater or for the pool."""
+        return self._tally.trend(None if rater is None else self.rater(rater).name)
+
+    @cached_property
+    def standards(self) -> pd.DataFrame:
+        """A row for each rater and standard in `settings`: meets, misses or too few to tell."""
+        return check_standards(self.settings.standards, self._tally, self.raters)
+
+    @cached_property
+    def queue(self) -> pd.DataFrame:
+        """The responses that need a third read or a back-read, most urgent first."""
+        pipeline, mark = self._pipeline, self.settings.pass_mark
+        doubtful = None if mark is None or pipeline.pooled is None else self.at_pass_mark(mark)
+        return review_queue(self.ratings, pipeline.meetings, self.responses, self.flags, doubtful)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table worth exporting, by name."""
         summary = pd.Series(self.summary, name="value", dtype=object).rename_axis("figure")
@@ -187,6 +221,8 @@ class Analysis:
             "summary": summary.to_frame(),
             "raters": self.raters,
             "flags": self.flags,
+            "queue": self.queue,
+            "daily": self.daily(),
             "pairs": self.pairs,
             "triads": self.triads,
             "responses": self.responses,
@@ -201,6 +237,13 @@ class Analysis:
             tables |= {f"rasch_{facet}": table for facet, table in self.rasch.facets.items()}
             tables["rasch_separation"] = self.rasch.separation
             tables["rasch_categories"] = self.rasch.categories
+        if self.validity is not None:
+            tables["validity_raters"] = self.validity.raters
+            tables["validity_papers"] = self.validity.papers
+        if self.settings.standards:
+            tables["standards"] = self.standards
+        if self.ratings.time is not None:
+            tables["trend"] = self.trend()
         if len(self.conditions):
             tables["conditions"] = self.conditions
         if len(self.ratings.set_aside):

@@ -27,6 +27,11 @@ def mean_by(codes: Ints, values: ArrayLike, size: int, weights: Floats | None = 
     return ratio(sum_by(codes, weighted, size), sum_by(codes, weights, size))
 
 
+def known_mean_by(codes: Ints, values: Floats, size: int) -> Floats:
+    """`mean_by`, passing over NaN."""
+    return mean_by(codes, np.nan_to_num(values), size, np.isfinite(values) * 1.0)
+
+
 def compact(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct non-negative keys in order, and each key's position among them."""
     span = int(keys.max(initial=-1)) + 1

@@ -7,15 +7,8 @@ RATERS = (
     *("mic", "daf", "rit", "cluster", "daf_in_cluster"),
     *("reliability", "reliability_low", "reliability_high", "error_of_measurement"),
     *("retest", "retest_responses"),
-    *(
-        "typical_error",
-        "typical_error_se",
-        "rank",
-        "rank_low",
-        "rank_high",
-        "validity_exact",
-        "status",
-    ),
+    *("typical_error", "typical_error_se", "rank", "rank_low", "rank_high"),
+    *("validity_reads", "validity_exact", "validity_adjacent", "validity_bias", "pace", "status"),
 )
 PERSONAL = (
     *("severity", "severity_se", "fair_average", "infit", "outfit", "mic", "daf", "rit"),
@@ -36,4 +29,5 @@ SUMMARY = (
     *("rmse", "true_sd", "separation", "strata", "separation_reliability"),
     *("chi_square", "chi_square_df", "chi_square_p", "converged"),
     *("mean_correlation", "clusters"),
+    *("validity_reads", "validity_exact", "validity_adjacent", "validity_bias"),
 )

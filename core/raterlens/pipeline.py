@@ -17,6 +17,8 @@ from raterlens.findings import Findings, listed
 from raterlens.monitoring.adjudicators import unlabelled_adjudicators
 from raterlens.monitoring.evidence import Flag, flag_table, statuses
 from raterlens.monitoring.machines import machine_flags
+from raterlens.monitoring.pace import Pace, fast_readers
+from raterlens.monitoring.validity import Validity
 from raterlens.monitoring.verdicts import can_be_judged, scoring_flags
 from raterlens.rasch.findings import RASCH_FIGURES, fit_rasch, rasch_findings
 from raterlens.rasch.report import RaschReport
@@ -56,6 +58,7 @@ class Pipeline:
             ("Counting agreement", self._agreement),
             ("Fitting the Rasch model", self._rasch),
             ("Estimating reliability", self._reliability),
+            ("Checking keys and times", self._keys_and_times),
             ("Weighing the evidence", self._verdicts),
         ]
 
@@ -192,8 +195,28 @@ class Pipeline:
         return machine_flags(default, self.comparisons, self.classical.schools)
 
     @cached_property
+    def validity(self) -> Validity | None:
+        return Validity.of(self.ratings)
+
+    @cached_property
+    def pace(self) -> Pace:
+        return Pace.of(self.ratings)
+
+    @cached_property
+    def _fast(self) -> list[tuple[Flag, bool]]:
+        return [] if self._positions else list(fast_readers(self.pace))
+
+    def _keys_and_times(self) -> Findings:
+        found, rater = self.validity.findings() if self.validity else Findings(), self.ratings.rater
+        found.notes += [flag.message for flag, is_too_fast in self._fast if not is_too_fast]
+        if self.ratings.time is not None:
+            found.raters["pace"] = self.pace.median_by(rater.codes, rater.size)
+            found.explain(("pace",), "Pace needs ratings stamped one by one, minutes apart.")
+        return found
+
+    @cached_property
     def flags(self) -> pd.DataFrame:
-        flags = list(self._machines)
+        flags = [*self._machines, *(flag for flag, is_too_fast in self._fast if is_too_fast)]
         if self.classical is not None and self.precision is not None:
             structure = self.classical.structure
             flags += scoring_flags(self.precision, structure, self.retest, self.judged)

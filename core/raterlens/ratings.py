@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
@@ -12,10 +13,13 @@ from numpy.typing import NDArray
 
 from raterlens.arrays import Bools, Floats, Ints, compact
 from raterlens.errors import InputError
+from raterlens.groups import Groups
 from raterlens.settings import Settings
 
 MOST_CATEGORIES = 41
 """Past this many points a scale is read as a measurement: equal scores are luck, not accord."""
+
+Moment = str | datetime | np.datetime64
 
 
 class ReadType(IntEnum):
@@ -145,6 +149,20 @@ class Ratings:
         return np.array([scale.step for scale in self.scales])[self.scale]
 
     @cached_property
+    def category_step(self) -> Floats:
+        """`step`, but NaN on a scale too fine for agreement to mean anything."""
+        return np.array([s.step if s.has_categories else np.nan for s in self.scales])[self.scale]
+
+    def reads_by(self, code: Ints, size: int) -> Ints:
+        """How many reads (one rater's scores on one paper at one sitting) have each code."""
+        paper = Groups.of(self.response.codes, self.task.codes).index
+        sittings = int(self.reading.max(initial=0)) + 1
+        read = pd.factorize((paper * self.rater.size + self.rater.codes) * sittings + self.reading)[
+            0
+        ]
+        return np.bincount(pd.unique(read * size + code) % max(size, 1), minlength=size)
+
+    @cached_property
     def share_of_range(self) -> Floats:
         """Scores from 0 to 1, so that a long scale does not drown a short one when pooled."""
         low, span = np.array([(s.low, s.span) for s in self.scales]).T
@@ -156,16 +174,22 @@ class Ratings:
             return self
         return replace(self, **{name: column[rows] for name, column in self._per_rating().items()})
 
-    def select(self, tasks: Iterable[str] = (), criteria: Iterable[str] = ()) -> Self:
-        """The ratings of these tasks and criteria; none named means all."""
-        keep = np.ones(len(self), dtype=bool)
+    def select(
+        self,
+        tasks: Iterable[str] = (),
+        criteria: Iterable[str] = (),
+        since: Moment | None = None,
+        until: Moment | None = None,
+    ) -> Self:
+        """The ratings of these tasks and criteria (none named means all), made in this period."""
+        keep = self._made_between(since, until)
         for facet, names in ((self.task, list(tasks)), (self.criterion, list(criteria))):
             if unknown := [name for name in names if name not in facet.labels]:
                 raise InputError(f"The ratings have no task or criterion named {unknown[0]!r}.")
             if names:
                 keep &= facet.labels.isin(names)[facet.codes]
         if not keep.any():
-            raise InputError("No rating has that combination of task and criterion.")
+            raise InputError("No rating has that combination of task, criterion and time.")
         chosen = self.take(keep)
         used, scale = compact(chosen.scale)
         facets: dict[str, Any] = {
@@ -178,6 +202,21 @@ class Ratings:
             conditions = conditions[conditions[name].isin(facets[name].labels)]
         facets["conditions"] = conditions
         return replace(chosen, scale=scale, scales=tuple(self.scales[i] for i in used), **facets)
+
+    def _made_between(self, since: Moment | None, until: Moment | None) -> Bools:
+        keep = np.ones(len(self), dtype=bool)
+        for moment, holds in ((since, np.greater_equal), (until, np.less_equal)):
+            if moment is None:
+                continue
+            if self.time is None:
+                raise InputError("The ratings have no times, so a period cannot be chosen.")
+            try:
+                keep &= holds(self.time, pd.Timestamp(moment).to_datetime64())
+            except (TypeError, ValueError) as error:
+                raise InputError(
+                    f"{moment!r} is not a time; write it like 2026-06-01 14:30."
+                ) from error
+        return keep
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rating, under the column names that `read` knows."""

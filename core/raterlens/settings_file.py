@@ -12,10 +12,11 @@ import tomli_w
 from raterlens.choices import Choices
 from raterlens.errors import InputError, require_one_of
 from raterlens.settings import Settings
+from raterlens.standards import Standards
 
 VERSION = 1
 _LARGEST_BYTES = 1_000_000
-_SECTIONS: dict[str, type] = {"read": Choices}
+_SECTIONS: dict[str, type] = {"read": Choices, "standards": Standards}
 """Fields of `Settings` that are tables of their own. The rest go under [analysis]."""
 _MAPPINGS = {("read", "columns"), ("read", "scales")}
 

@@ -106,7 +106,7 @@ class Meetings:
         if self.match == "levels":
             return closed_up(self.rater, ratings.score)
         low = np.array([scale.low for scale in ratings.scales])[ratings.scale]
-        return np.rint((ratings.score - low) / ratings.step).astype(np.intp)
+        return np.rint(np.nan_to_num((ratings.score - low) / ratings.step)).astype(np.intp)
 
     @cached_property
     def points(self) -> int:

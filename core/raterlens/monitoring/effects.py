@@ -13,11 +13,13 @@ from raterlens.monitoring.evidence import Flag, bar, in_points
 from raterlens.monitoring.habits import Habits
 from raterlens.reliability.reads import Reads
 
-LEVEL_TOLERATED, _LEVEL_MATTERS = 0.15, 0.3
+LEVEL_TOLERATED, _LEVEL_MATTERS = 0.18, 0.3
 """In standard deviations of the scores."""
 _SPREAD_TOLERATED, _SPREAD_MATTERS = 0.87, 0.75
-_NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.22, 1.45, 0.12
+_NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.25, 1.45, 0.12
 _NOISE_ALWAYS_MATTERS = 1.75
+_SKEWED = 0.25
+"""A variance's estimate has long tails: those of a mean of this share of the responses."""
 _OUTLIER = 4.5
 """Median absolute deviations: three standard deviations, were the pool normal."""
 _MISSES_QUALITY = 0.72
@@ -82,7 +84,7 @@ def erratic_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
     misses_quality = habits.slope <= _MISSES_QUALITY
     is_large = (noise >= _NOISE_MATTERS) & (stands_out | misses_quality)
     is_large &= own - usual >= _NOISE_MATTERS_IN_SDS * reads.score_sd
-    for rater, name, shared in _proven(reads, judged & is_large, evidence):
+    for rater, name, shared in _proven(reads, judged & is_large, evidence, _SKEWED):
         size, norm = (float(v[rater] * reads.rater_unit[rater]) for v in (own, usual))
         yield Flag(
             name,
@@ -128,9 +130,11 @@ def halo_flags(habits: Habits, judged: Bools) -> Iterator[Flag]:
         )
 
 
-def _proven(reads: Reads, is_large: Bools, evidence: Floats) -> Iterator[tuple[int, str, int]]:
+def _proven(
+    reads: Reads, is_large: Bools, evidence: Floats, df_share: float = 1
+) -> Iterator[tuple[int, str, int]]:
     """Code, name and shared responses of each rater whose evidence clears the bar."""
     shared, names = reads.meetings.shared_responses, reads.meetings.ratings.rater.labels
-    needed = bar(int(np.count_nonzero(shared)), shared)
+    needed = bar(int(np.count_nonzero(shared)), shared, df_share)
     for rater in np.flatnonzero(is_large & (evidence >= needed)).tolist():
         yield rater, names[rater], int(shared[rater])

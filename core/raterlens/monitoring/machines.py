@@ -19,6 +19,8 @@ from raterlens.monitoring.copying import copying_shape, pool_pattern
 from raterlens.monitoring.evidence import FEWEST_RESPONSES, Flag, bar
 from raterlens.rasch.report import RaschReport
 
+_EDGE = 0.92
+"""Many sound raters disagree only this share as often as expected."""
 _MATTERS = 0.8
 """Disagreeing this share as often as expected, or less, is a Rasch kappa of 0.2 or more."""
 _SMALLEST = 0.5**0.5
@@ -119,7 +121,7 @@ class _Inquiry:
     def flags(self) -> list[Flag]:
         pairs = self.meetings.pairs
         suspect_pairs = self._suspect_pairs()
-        is_suspect = _has_excess(self.raters, self.usual, self.worth)
+        is_suspect = _has_excess(self.raters, self.usual, self.worth, _EDGE)
         found = {
             r: self._examine_rater(r, suspect_pairs) for r in np.flatnonzero(is_suspect).tolist()
         }
@@ -175,7 +177,7 @@ class _Inquiry:
         suspect = np.zeros(len(self.pairs.responses), dtype=bool)
         if len(enough):
             implied = self._pair_shares[0][enough]
-            suspect[enough] = _has_excess(self.pairs[enough], implied, self.worth)
+            suspect[enough] = _has_excess(self.pairs[enough], implied, self.worth, 1)
         return suspect
 
     def _examine_rater(self, rater: int, suspect_pairs: Bools) -> Flag | None:
@@ -267,7 +269,7 @@ class _Inquiry:
         )
 
 
-def _has_excess(record: _Record, usual: Floats | float, worth: float) -> Bools:
+def _has_excess(record: _Record, usual: Floats | float, worth: float, edge: float) -> Bools:
     tests = int((record.responses >= FEWEST_RESPONSES).sum())
     is_large = record.share <= np.multiply(_MATTERS, usual)
-    return is_large & (record.shortfall(usual, worth) >= bar(tests, record.responses))
+    return is_large & (record.shortfall(edge * usual, worth) >= bar(tests, record.responses))

@@ -30,11 +30,8 @@ class RaterProfile:
         own, other, weight = meetings.beside(list(ratings.rater.labels).index(self.name))
         facets = {name: getattr(ratings, name) for name in ("response", "task", "criterion")}
         named = {name: facet.labels[facet.codes[own]] for name, facet in facets.items()}
-        step = np.where(
-            [s.has_categories for s in ratings.scales], [s.step for s in ratings.scales], np.nan
-        )
         gap = ratings.score[own] - ratings.score[other]
-        steps = np.abs(gap / step[ratings.scale[own]]).round()
+        steps = np.abs(gap / ratings.category_step[own]).round()
         return pd.DataFrame(
             {
                 **named,

@@ -6,6 +6,7 @@ from raterlens.agreement.meetings import group_sizes
 from raterlens.arrays import Bools, Floats
 from raterlens.monitoring import effects
 from raterlens.monitoring.confined import confined_flags
+from raterlens.monitoring.drift import drift_flags
 from raterlens.monitoring.evidence import Flag
 from raterlens.monitoring.habits import Habits
 from raterlens.monitoring.outsiders import between_clusters, consistent_with_self
@@ -17,8 +18,10 @@ _SIDE_EFFECTS = {
     # One score for everything misses the criteria that differ, and misses easy and hard ones.
     "halo": ("erratic", "criterion_bias"),
     # A narrow band is too high on hard criteria and tasks, and too low on easy ones.
-    "central": ("halo", "criterion_bias", "task_bias"),
+    # As the papers change, so does the gap.
+    "central": ("halo", "criterion_bias", "task_bias", "drift"),
     "task_bias": ("erratic",),
+    "drift": ("erratic",),
 }
 
 
@@ -40,6 +43,7 @@ def scoring_flags(
     if structure is not None:
         flags += between_clusters(structure, reads.meetings.shared_responses, judged)
     confined = [c for f in ("criterion", "task") for c in confined_flags(reads, f, judged)]
+    confined += drift_flags(reads, judged)
     flags = _without_side_effects([*flags, *(c.flag for c in confined)])
     explained = {c.flag.rater for c in confined if c.is_sound_elsewhere and c.flag in flags}
     explained |= _drawn_to_the_middle(habits, reads, flags)

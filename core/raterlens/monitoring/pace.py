@@ -1,0 +1,95 @@
+"""How long raters take over a paper, from the gaps between their scores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr, ndtri
+
+from raterlens.arrays import Floats, Ints, ratio, sum_by
+from raterlens.groups import Groups
+from raterlens.monitoring.evidence import Flag, bar
+from raterlens.ratings import Ratings, ReadType
+
+_BREAK_SECONDS = 30 * 60
+_HASTY = 1 / 3
+_TOLERATED = 1 / 2
+"""Shares of the pool's usual time."""
+_SECONDS_TO_READ = 60
+"""Gaps include waiting for work. In this long a paper may have been read, whatever others take."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """For each read whose time is known: a rating of it, and the seconds since the last one."""
+
+    ratings: Ratings
+    row: Ints
+    seconds: Floats
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Pace":
+        if ratings.time is None:
+            return cls(ratings, np.zeros(0, dtype=np.intp), np.zeros(0))
+        timed = np.flatnonzero(~np.isnat(ratings.time) & (ratings.read_type != ReadType.RESOLVED))
+        seconds = (ratings.time[timed] - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        order = np.argsort(seconds, kind="stable")
+        narrow = ratings.rater.codes[timed[order]].astype(np.min_scalar_type(ratings.rater.size))
+        order = order[np.argsort(narrow, kind="stable")]
+        row, seconds = timed[order], seconds[order]
+        reads = Groups.of(
+            *(facet.codes[row] for facet in (ratings.rater, ratings.response, ratings.task))
+        )
+        last = reads.starts + reads.sizes - 1
+        gap = np.diff(seconds[last])
+        # A gap of 0 is a batch saved at once, which says nothing about reading.
+        known = (np.diff(ratings.rater.codes[row[last]]) == 0) & (gap > 0) & (gap <= _BREAK_SECONDS)
+        return cls(ratings, row[last][1:][known], gap[known])
+
+    def median_by(self, code: Ints, size: int) -> Floats:
+        """Given a code for each rating."""
+        return _median_by(code[self.row], self.seconds, size)
+
+    def against_pool(self) -> tuple[Floats, Floats]:
+        """Each rater's median time as a share of the pool's on the same tasks, and its evidence."""
+        raters, rater = self.ratings.rater.size, self.ratings.rater.codes[self.row]
+        task = self.ratings.task.codes[self.row]
+        # The middle rater's time, not the middle read's: a hasty rater makes many of the reads.
+        cases, case = np.unique(task * raters + rater, return_inverse=True)
+        usual = _median_by(
+            cases // raters, _median_by(case, self.seconds, len(cases)), self.ratings.task.size
+        )
+        share = ratio(self.seconds, usual[task])
+        slow, count = (sum_by(rater, v, raters).astype(int) for v in (share > _TOLERATED, None))
+        return _median_by(rater, share, raters), -ndtri(
+            bdtr(slow, count.clip(1), 0.5).clip(1e-300, 0.5)
+        )
+
+
+def fast_readers(pace: Pace) -> Iterator[tuple[Flag, bool]]:
+    """Raters far quicker than the pool, and whether it is too quick to have read the paper."""
+    ratings = pace.ratings
+    if not len(pace.row) or ratings.rater.size < 3:
+        return
+    share, evidence = pace.against_pool()
+    seconds = pace.median_by(ratings.rater.codes, ratings.rater.size)
+    count = np.bincount(ratings.rater.codes[pace.row], minlength=len(share))
+    for rater in np.flatnonzero((share <= _HASTY) & (evidence >= bar(len(share), count))).tolist():
+        name, own = ratings.rater.labels[rater], float(seconds[rater])
+        message = (
+            f"{name} typically takes {_duration(own)} over a response, where colleagues take "
+            f"{_duration(own / share[rater])} ({count[rater]:,} timed); back-read a few of theirs."
+        )
+        yield (
+            Flag(name, "hasty", own, "seconds", float(evidence[rater]), int(count[rater]), message),
+            own <= _SECONDS_TO_READ,
+        )
+
+
+def _median_by(code: Ints, values: Floats, size: int) -> Floats:
+    return pd.Series(values).groupby(code).median().reindex(range(size)).to_numpy()
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"

@@ -1,0 +1,215 @@
+"""The responses that need another read, ordered by how far off their score is likely to be."""
+
+import numpy as np
+import pandas as pd
+
+from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import Bools, Floats, Ints, mean_by, ratio
+from raterlens.groups import Groups
+from raterlens.monitoring.evidence import in_points
+from raterlens.ratings import Ratings, ReadType
+
+_COLUMNS = ("response", "task", "raters", "reason", "score", "urgency")
+_WELL_READ = 4
+"""With this many readers a paper needs no other, whatever one of them gave."""
+_UNEXPECTED = 3.5
+_FAR_APART = 2.5
+"""Standard deviations; the second is for scales on which one step is no measure of a gap."""
+_SHIFT_THAT_MATTERS = 0.25
+"""In standard deviations of the scores."""
+_CALIBRATED_FOR = ("severe", "lenient", "central", "erratic", "apart")
+_TAIL = 4
+"""Degrees of freedom. Real errors have heavy tails, so a wide gap makes a large error likely."""
+
+
+def review_queue(
+    everything: Ratings,
+    meetings: Meetings,
+    scores: pd.DataFrame,
+    flags: pd.DataFrame,
+    doubtful: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """`scores` has a row for each of the meetings' responses; `doubtful` those at the pass mark."""
+    ratings = meetings.ratings
+    if not len(ratings):
+        return pd.DataFrame(columns=_COLUMNS)
+    review = _Review(everything, meetings, scores, flags)
+    reasons = pd.concat(
+        [review.discrepant(), review.unexpected(), review.unchecked(), review.shifted()]
+    )
+    urgency = review.likely_error()
+    if doubtful is not None:
+        chance_wrong = doubtful["chance_wrong"].reindex(scores.index, fill_value=0).to_numpy()
+        reasons = pd.concat([reasons, review.near_pass_mark(chance_wrong)])
+        urgency += chance_wrong * review.sd
+    rows = reasons.index.to_numpy(np.intp)
+    by_response = pd.DataFrame({"row": rows, "reason": (reasons + ". ").to_numpy()}).groupby(
+        meetings.responses.index[rows]
+    )
+    listed, row = (
+        by_response["reason"].sum().astype("str").str.rstrip(),
+        by_response["row"].first().to_numpy(),
+    )
+    values = (
+        scores.index[listed.index],
+        ratings.task.labels[ratings.task.codes[row]],
+        review.readers(row).to_numpy(),
+        listed.to_numpy(),
+        scores["raw"].to_numpy()[listed.index],
+        urgency[listed.index],
+    )
+    table = pd.DataFrame(dict(zip(_COLUMNS, values, strict=True))).astype(
+        {"reason": "str", "raters": "str"}
+    )
+    return table.sort_values("urgency", ascending=False, kind="stable", ignore_index=True)
+
+
+class _Review:
+    """Each kind of reason gives sentences, indexed by the rating that prompted them."""
+
+    def __init__(
+        self, everything: Ratings, meetings: Meetings, scores: pd.DataFrame, flags: pd.DataFrame
+    ) -> None:
+        self.meetings, self.flags = meetings, flags
+        self.ratings = ratings = meetings.ratings
+        self.papers = Groups.of(ratings.response.codes, ratings.task.codes)
+        self.centred = ratings.score - mean_by(ratings.item, ratings.score, 0)[ratings.item]
+        self.sd = float(self.centred.std())
+        self.shift = np.nan_to_num((scores["raw"] - scores["calibrated"]).to_numpy())
+        self.se = scores["se"].fillna(self.sd / 2).to_numpy()
+        self.gap = np.nan_to_num(
+            ratings.score - ratio(meetings.partner_total(ratings.score), meetings.partners)
+        )
+        self.is_open = (meetings.partners < _WELL_READ - 1) & ~self._is_settled(everything)
+
+    def _is_settled(self, everything: Ratings) -> Bools:
+        """A paper that was adjudicated, back-read or resolved, or that has a key."""
+        ratings, settled = self.ratings, everything.read_type > ReadType.SECOND
+        if everything.true_score is not None:
+            settled |= np.isfinite(everything.true_score)
+        tasks = ratings.task.size
+        done = everything.response.codes * tasks + everything.task.codes % tasks
+        return np.isin(ratings.response.codes * tasks + ratings.task.codes, done[settled])
+
+    def _against_usual(self, values: Floats, kind: Ints) -> Floats:
+        """In standard deviations of the ratings of the same kind."""
+        return np.nan_to_num(ratio(values, np.sqrt(mean_by(kind, values**2, 0))[kind]))
+
+    def _worst_of_each_response(self, chosen: Bools, badness: Floats) -> Ints:
+        rows = np.flatnonzero(chosen & self.is_open)
+        rows = rows[np.argsort(-np.abs(badness[rows]), kind="stable")]
+        return rows[np.unique(self.meetings.responses.index[rows], return_index=True)[1]]
+
+    def _sentences(self, rows: Ints, template: str, **more: Floats | pd.Series) -> pd.Series:
+        ratings = self.ratings
+        criterion = ratings.criterion.labels[ratings.criterion.codes[rows]]
+        fields = pd.DataFrame(
+            {
+                "rater": ratings.rater.labels[ratings.rater.codes[rows]],
+                "score": ratings.score[rows],
+                "on": " on " + criterion if ratings.criterion.size > 1 else "",
+                **{name: np.asarray(values) for name, values in more.items()},
+            }
+        )
+        return pd.Series(
+            [template.format_map(row) for row in fields.to_dict("records")], rows, dtype="str"
+        )
+
+    def discrepant(self) -> pd.Series:
+        cells, score, step = self.meetings.cells, self.ratings.score, self.ratings.category_step
+        lowest = np.minimum.reduceat(score, cells.starts)[cells.index]
+        is_far = (
+            self._against_usual(self.gap, self.ratings.scale * 2 + self.meetings.is_shared)
+            > _FAR_APART
+        )
+        apart = np.where(np.isnan(step), is_far, score - lowest > 1.5 * step)
+        rows = self._worst_of_each_response(apart, score - lowest)
+        return self._sentences(
+            rows,
+            "Discrepant: {rater} gave {score:g}{on}, another reader {lowest:g}",
+            lowest=lowest[rows],
+        )
+
+    def unexpected(self) -> pd.Series:
+        """A score far from the response's other scores, by any rater on any criterion."""
+        responses, ratings = self.meetings.responses, self.ratings
+        others = responses.sizes[responses.index] - 1
+        share = self.centred / np.array([scale.span for scale in ratings.scales])[ratings.scale]
+        surprise = np.nan_to_num(share - ratio(responses.others(share), others))
+        z = self._against_usual(surprise, ratings.item * 3 + others.clip(0, 2))
+        rows = self._worst_of_each_response((np.abs(z) > _UNEXPECTED) & (others > 1), z)
+        side = pd.Series(np.where(z[rows] < 0, "low", "high"))
+        return self._sentences(
+            rows,
+            "Unexpected: {rater}'s {score:g}{on} is very {side} beside the other scores",
+            side=side,
+        )
+
+    def _is_flagged(self, flags: pd.DataFrame) -> Bools:
+        """For each rating. A drift or a bias concerns only its own stretch, criterion or task."""
+        ratings = self.ratings
+        confined = flags["scope"].notna() | flags["began"].notna()
+        general = ratings.rater.labels.isin(flags.loc[~confined, ["rater", "partner"]].stack())
+        flagged = general[ratings.rater.codes]
+        for flag in flags[confined].to_dict("records"):
+            rows = np.flatnonzero(
+                ratings.rater.codes == ratings.rater.labels.get_loc(flag["rater"])
+            )
+            if flag["kind"] == "drift" and ratings.time is not None:
+                time = pd.DatetimeIndex(ratings.time[rows])
+                flagged[rows] |= (time >= flag["began"]) & ~(time >= flag["ended"])
+            else:
+                facet = getattr(ratings, flag["kind"].removesuffix("_bias"))
+                flagged[rows] |= facet.labels[facet.codes[rows]] == flag["scope"]
+        return flagged
+
+    def unchecked(self) -> pd.Series:
+        flagged = self._is_flagged(self.flags)
+        unchecked = flagged & (self.meetings.partner_total(~flagged * 1.0) == 0)
+        rows = self._worst_of_each_response(unchecked, self.centred)
+        who = pd.Series(
+            np.where(
+                self.meetings.is_shared[rows], "flagged raters, one of them", "a flagged rater,"
+            )
+        )
+        return self._sentences(rows, "Read only by {who} {rater}", who=who)
+
+    def shifted(self) -> pd.Series:
+        shift = self.shift[self.meetings.responses.index]
+        rows = self._worst_of_each_response(np.abs(shift) > _SHIFT_THAT_MATTERS * self.sd, self.gap)
+        side = pd.Series(np.where(shift[rows] < 0, "low", "high"))
+        return self._sentences(
+            rows,
+            "Its raters' habits leave it about {size} too {side}",
+            size=pd.Series(shift[rows]).map(in_points),
+            side=side,
+        )
+
+    def near_pass_mark(self, chance_wrong: Floats) -> pd.Series:
+        chance = chance_wrong[self.meetings.responses.index]
+        rows = self._worst_of_each_response(chance > 0, self.gap)
+        return self._sentences(
+            rows,
+            "Close to the pass mark: a {chance:.0%} chance of the wrong result",
+            chance=chance[rows],
+        )
+
+    def likely_error(self) -> Floats:
+        """For each response, the RMS error of its raw score, in points."""
+        responses, shared = self.meetings.responses, self.meetings.is_shared
+        z = self._against_usual(self.gap, self.ratings.scale * 2 + shared)
+        evidence = responses.total(shared * 1.0) > 0
+        scatter = np.nan_to_num(ratio(responses.total(z**2), responses.total(shared * 1.0)))
+        tail = (_TAIL + scatter) / (_TAIL + evidence)
+        uncorrected = self._is_flagged(self.flags[~self.flags["kind"].isin(_CALIBRATED_FOR)])
+        suspicion = responses.mean(uncorrected * self.sd / 2)
+        return np.sqrt(self.shift**2 + self.se**2 * tail + suspicion**2)
+
+    def readers(self, rows: Ints) -> pd.Series:
+        """The names of those who read each of these ratings' papers."""
+        ratings = self.ratings
+        read = self.papers.summed(ratings.rater.codes, ratings.rater.size)[
+            self.papers.index[rows]
+        ].tocoo()
+        names = pd.Series(ratings.rater.labels[read.col] + ", ")
+        return names.groupby(read.row).sum().astype("str").str[:-2]

@@ -1,0 +1,137 @@
+"""The running figures of a scoring programme, by rater, team, task, criterion or period.
+
+Each rating weighs 1 however many partners it has, so that linking papers do not swamp the rest.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import Floats, Ints, known_mean_by, ratio, sum_by
+from raterlens.errors import InputError, require_one_of
+from raterlens.monitoring.pace import Pace
+from raterlens.monitoring.validity import Validity
+from raterlens.ratings import MOST_CATEGORIES, Facet, Ratings
+
+Breakdown = Literal["rater", "team", "task", "criterion", "pool"]
+_PERIODS = ("1min", "5min", "15min", "30min", "1h", "2h", "4h", "1D", "7D", "28D", "364D")
+_MOST_PERIODS = 24
+"""Of those with ratings in them: nights and weekends do not count."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    ratings: Ratings
+    meetings: Meetings
+    pace: Pace
+    validity: Validity | None
+
+    @cached_property
+    def outcomes(self) -> dict[str, Floats]:
+        """For each shared rating, the share of its partners at each distance, and the mean gap."""
+        shared = self.meetings.shared
+        ratings, partners = shared.ratings, shared.partners
+        blank = 0 * ratings.category_step
+        point = np.where(np.isnan(blank), 0, shared.point)
+        exact, adjacent, high = np.zeros((3, len(point)))
+        for other in np.unique(point):
+            share = shared.partner_total((point == other) * 1.0) / partners
+            exact += share * (point == other)
+            adjacent += share * (np.abs(point - other) == 1)
+            high += share * (point > other)
+        shares = {
+            "exact": exact,
+            "adjacent": adjacent,
+            "discrepant": 1 - exact - adjacent,
+            "high": high,
+            "low": 1 - exact - high,
+        }
+        gap = ratings.score - shared.partner_total(ratings.score) / partners
+        return {name: blank + values.clip(0, 1) for name, values in shares.items()} | {"gap": gap}
+
+    def _by(self, code_of: Callable[[Ratings], Ints], size: int) -> pd.DataFrame:
+        """`code_of` gives each rating's row; code `size` is left out."""
+        code, shared, rows = code_of(self.ratings), self.meetings.shared.ratings, size + 1
+        compared = code_of(shared)
+        table = {
+            "reads": self.ratings.reads_by(code, rows),
+            "pace": self.pace.median_by(code, rows),
+            "mean": known_mean_by(code, self.ratings.score, rows),
+            "compared": shared.reads_by(compared, rows),
+            **{
+                name: known_mean_by(compared, values, rows)
+                for name, values in self.outcomes.items()
+            },
+        }
+        if self.validity is not None:
+            keyed = self.validity.by(code_of(self.validity.ratings), rows)
+            table |= {f"validity_{name}": values for name, values in keyed.items()}
+        return pd.DataFrame(table).iloc[:size]
+
+    def daily(self, by: Breakdown) -> pd.DataFrame:
+        require_one_of("by", by, get_args(Breakdown))
+
+        def facet_of(ratings: Ratings) -> Facet:
+            if by == "pool":
+                return Facet(np.zeros(len(ratings), dtype=np.intp), pd.Index(["Everyone"]))
+            if (facet := getattr(ratings, by)) is None:
+                raise InputError("The ratings have no team column.")
+            return facet
+
+        facet = facet_of(self.ratings)
+
+        def code_of(ratings: Ratings) -> Ints:
+            # A facet that is ignored in comparisons cannot break them down.
+            own = facet_of(ratings)
+            return own.codes if own.size == facet.size else np.full(len(ratings), facet.size)
+
+        table = pd.concat([self._by(code_of, facet.size), self._distribution(facet)], axis=1)
+        return table.set_axis(facet.labels.rename(by))
+
+    def _distribution(self, facet: Facet) -> pd.DataFrame:
+        value, values = pd.factorize(self.ratings.score, sort=True)
+        if len(values) > MOST_CATEGORIES:
+            return pd.DataFrame(index=range(facet.size))
+        counts = sum_by(facet.codes * len(values) + value, None, facet.size * len(values))
+        counts = counts.reshape(facet.size, -1)
+        return pd.DataFrame(
+            ratio(counts, counts.sum(1, keepdims=True)), columns=[f"score {v:g}" for v in values]
+        )
+
+    @cached_property
+    def _periods(self) -> pd.DatetimeIndex:
+        """The starts of the periods that hold ratings."""
+        times = pd.DatetimeIndex(
+            pd.unique(self.ratings.time) if self.ratings.time is not None else []
+        ).dropna()
+        for length in _PERIODS:
+            starts = times.floor(length).unique()
+            if len(starts) <= _MOST_PERIODS:
+                break
+        return starts.sort_values()
+
+    def trend(self, rater: str | None) -> pd.DataFrame:
+        starts = self._periods
+
+        def code_of(ratings: Ratings) -> Ints:
+            if ratings.time is None:
+                return np.full(len(ratings), len(starts))
+            counted = ~np.isnat(ratings.time)
+            if rater is not None:
+                counted &= ratings.rater.codes == ratings.rater.labels.get_loc(rater)
+            period = np.searchsorted(starts.to_numpy(ratings.time.dtype), ratings.time, "right") - 1
+            return np.where(counted, period, len(starts))
+
+        table = self._by(code_of, len(starts)).set_axis(starts.rename("period"))
+        # The pool's scatter, since a period's few reads cannot give their own.
+        gap = self.outcomes["gap"]
+        table["gap_se"] = ratio(gap.std() if len(gap) else np.nan, np.sqrt(table["compared"]))
+        if rater is None:
+            # Within the pool every gap has its mirror image.
+            table = table.drop(columns=["gap", "gap_se", "high", "low"])
+        return table[table["reads"] > 0]
