@@ -188,12 +188,11 @@ class _Likelihood:
 
     def start(self) -> Floats:
         top = self.model.top[self.model.of_unit["owner"]][self.unit]
-        odds = self.totals / (self.responses.total(top) - self.totals)
-        # With these thresholds each score is binomial, for which those log-odds are exact.
-        category = np.arange(1, self.model.categories)
-        steps = np.log(category / (self.model.top[:, None] - category + 1).clip(1))
-        cumulative = np.pad(steps.cumsum(1), ((0, 0), (1, 0))).ravel()
-        return np.concatenate([self.model.threshold_design.T @ cumulative, np.log(odds)])
+        sizes = self.responses.sizes
+        # A measure fitted to its own n scores stretches the scale by about n / (n - 1).
+        gap = self.model.usual_gap * (1 + 1 / max(float(np.median(sizes)) - 1, 1))
+        ability = gap * (self.totals - self.responses.total(top) / 2) / sizes
+        return np.concatenate([self.model.evenly_spaced(gap), ability])
 
     def __call__(self, point: Floats) -> tuple[float, Callable[[], Floats]]:
         parameters, ability = np.split(point, [self.model.size])

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Bools, Floats, Ints, compact
+from raterlens.arrays import Bools, Floats, Ints, compact, ratio
 from raterlens.ratings import Facet, Ratings
 from raterlens.settings import Scales
 
@@ -133,6 +133,19 @@ class Model:
         return sparse.csr_array(
             (np.ones(columns.size), columns.ravel(), bounds), (len(columns), self.size)
         )
+
+    @cached_property
+    def usual_gap(self) -> float:
+        """Between thresholds, roughly: one over the variance of scores of the same thing."""
+        cells = self.meetings.cells
+        within = np.sum((self.category - cells.mean(self.category * 1.0)[cells.index]) ** 2)
+        return float(np.fmin(ratio(len(self.category) - len(cells) + 1, within + 4), 4))
+
+    def evenly_spaced(self, gap: float | None = None) -> Floats:
+        """Parameters to start from: all 0, but for thresholds this far apart."""
+        category = np.arange(self.categories)
+        cumulative = category * (category - self.top[:, None]) * (gap or self.usual_gap) / 2
+        return self.threshold_design.T @ cumulative.ravel()
 
     def cumulative_thresholds(self, parameters: Floats) -> Floats:
         cumulative = (self.threshold_design @ parameters).reshape(self.exists.shape)

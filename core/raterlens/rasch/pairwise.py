@@ -41,7 +41,7 @@ class PairwiseEstimate:
 
 def estimate_pairwise(model: Model) -> PairwiseEstimate:
     likelihood = _Likelihood(model)
-    parameters, converged = maximise(likelihood, np.zeros(model.size))
+    parameters, converged = maximise(likelihood, model.evenly_spaced())
     severities = likelihood.severities(parameters)
     return PairwiseEstimate(parameters, severities, converged, likelihood.design_effect())
 
