@@ -16,6 +16,7 @@ from raterlens.errors import InputError
 from raterlens.findings import Findings
 from raterlens.monitoring.advice import Linking
 from raterlens.monitoring.compliance import check_standards
+from raterlens.monitoring.pace import Pace
 from raterlens.monitoring.profile import RaterProfile
 from raterlens.monitoring.queue import review_queue
 from raterlens.monitoring.tally import Breakdown, Tally
@@ -26,7 +27,7 @@ from raterlens.rasch.report import RaschReport
 from raterlens.ratings import Ratings
 from raterlens.reliability import calibration
 from raterlens.reliability.structure import Structure
-from raterlens.settings import Ignorable, Match, Method, Scales
+from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 from raterlens.settings_file import SettingsSource, load_settings
 from raterlens.threads import one_thread
 
@@ -62,7 +63,13 @@ def analyze(
         "min_overlap": min_overlap,
     }
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    base = ratings.settings if settings is None else load_settings(settings)
+    base = own = ratings.settings
+    if settings is not None:
+        # What the settings leave open, a Facets file's own model still decides.
+        base = load_settings(settings)
+        base = replace(base, scales=base.scales or own.scales)
+        if not isinstance(settings, Settings):
+            base = replace(base, ignore=base.ignore or own.ignore)
     with one_thread():
         return Analysis(Pipeline(ratings, replace(base, **changes)), progress or (lambda *_: None))
 
@@ -192,7 +199,7 @@ class Analysis:
     @cached_property
     def _tally(self) -> Tally:
         pipeline = self._pipeline
-        return Tally(self.ratings, pipeline.meetings, pipeline.pace, pipeline.validity)
+        return Tally(self.ratings, pipeline.meetings, Pace.of(self.ratings), pipeline.validity)
 
     def daily(self, by: Breakdown = "rater") -> pd.DataFrame:
         """Reads, pace, agreement and score distribution by rater, team, task or criterion."""

@@ -10,6 +10,16 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+def repeated(value: float, length: int) -> NDArray[Any]:
+    """A read-only array of one value, which takes no memory."""
+    return np.broadcast_to(value, length)
+
+
+def per_row(values: list[float], codes: Ints) -> Floats:
+    """`values[codes]`, taking no memory if there is only one value."""
+    return repeated(float(values[0]), len(codes)) if len(values) == 1 else np.array(values)[codes]
+
+
 def sum_by(codes: Ints, values: ArrayLike | None, size: int) -> Floats:
     """Total of `values` for each code; with no values, how often each code occurs."""
     return np.bincount(codes, values, size).astype(float, copy=False)
@@ -41,6 +51,8 @@ def compact(keys: Ints) -> tuple[Ints, Ints]:
     present = np.zeros(span, dtype=bool)
     present[keys] = True
     distinct = np.flatnonzero(present)
+    if len(distinct) == span:
+        return distinct, keys
     position = np.empty(span, dtype=np.intp)
     position[distinct] = np.arange(len(distinct))
     return distinct, position[keys]

@@ -58,7 +58,10 @@ class Groups:
 
     def summed(self, column: Ints, columns: int, values: Floats | None = None) -> sparse.csr_array:
         """`incidence`, with one entry for each group and column."""
-        matrix = self.incidence(column, columns, values).copy()
+        matrix = self.incidence(column, columns, values)
+        if matrix.has_canonical_format:
+            return matrix
+        matrix = matrix.copy()
         matrix.sum_duplicates()
         return matrix
 

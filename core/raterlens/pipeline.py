@@ -43,7 +43,7 @@ class Pipeline:
         self.ratings, self.settings = ratings, settings
         peers = independent_reads(ratings, settings.ignore)
         self.meetings = Meetings(peers, settings.match)
-        has_categories = np.array([scale.has_categories for scale in peers.scales])[peers.scale]
+        has_categories = np.isfinite(peers.category_step)
         self.categorical = (
             self.meetings
             if has_categories.all()
@@ -199,24 +199,23 @@ class Pipeline:
         return Validity.of(self.ratings)
 
     @cached_property
-    def pace(self) -> Pace:
-        return Pace.of(self.ratings)
-
-    @cached_property
-    def _fast(self) -> list[tuple[Flag, bool]]:
-        return [] if self._positions else list(fast_readers(self.pace))
+    def _pace(self) -> tuple[Floats, list[tuple[Flag, bool]]]:
+        """Each rater's seconds for a paper, and those who are far quicker than the rest."""
+        pace, rater = Pace.of(self.ratings), self.ratings.rater
+        seconds = pace.median_by(rater.codes, rater.size)
+        return seconds, [] if self._positions else list(fast_readers(pace, seconds))
 
     def _keys_and_times(self) -> Findings:
-        found, rater = self.validity.findings() if self.validity else Findings(), self.ratings.rater
-        found.notes += [flag.message for flag, is_too_fast in self._fast if not is_too_fast]
+        found = self.validity.findings() if self.validity else Findings()
+        found.notes += [flag.message for flag, is_too_fast in self._pace[1] if not is_too_fast]
         if self.ratings.time is not None:
-            found.raters["pace"] = self.pace.median_by(rater.codes, rater.size)
+            found.raters["pace"] = self._pace[0]
             found.explain(("pace",), "Pace needs ratings stamped one by one, minutes apart.")
         return found
 
     @cached_property
     def flags(self) -> pd.DataFrame:
-        flags = [*self._machines, *(flag for flag, is_too_fast in self._fast if is_too_fast)]
+        flags = [*self._machines, *(flag for flag, is_too_fast in self._pace[1] if is_too_fast)]
         if self.classical is not None and self.precision is not None:
             structure = self.classical.structure
             flags += scoring_flags(self.precision, structure, self.retest, self.judged)

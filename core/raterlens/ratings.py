@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from raterlens.arrays import Bools, Floats, Ints, compact
+from raterlens.arrays import Bools, Floats, Ints, compact, per_row, repeated
 from raterlens.errors import InputError
 from raterlens.groups import Groups
 from raterlens.settings import Settings
@@ -73,10 +73,14 @@ class Facet:
     codes: Ints
     labels: pd.Index
 
+    def __post_init__(self) -> None:
+        if len(self.labels) == 1:
+            object.__setattr__(self, "codes", repeated(0, len(self.codes)))
+
     @classmethod
     def unnamed(cls, ratings: int) -> Self:
         """Stands in for a facet that the data does not have."""
-        return cls(np.zeros(ratings, dtype=np.intp), pd.Index([""]))
+        return cls(repeated(0, ratings), pd.Index([""]))
 
     @property
     def size(self) -> int:
@@ -125,6 +129,12 @@ class Ratings:
     settings: Settings = field(default_factory=Settings)
     """What the ratings were read with, and a Facets file's own model: `analyze`'s defaults."""
 
+    def __post_init__(self) -> None:
+        # Most data has none of these, and at ten million ratings each would take 80 MB.
+        for name in ("scale", "read_type", "reading"):
+            if not getattr(self, name).any():
+                object.__setattr__(self, name, repeated(0, len(self)))
+
     def __len__(self) -> int:
         return len(self.score)
 
@@ -137,21 +147,23 @@ class Ratings:
     @cached_property
     def item(self) -> Ints:
         """A code for each combination of task and criterion that occurs."""
+        if self.task.size == 1:
+            return compact(self.criterion.codes)[1]
         return compact(self.task.codes * self.criterion.size + self.criterion.codes)[1]
 
-    @property
+    @cached_property
     def items(self) -> int:
         return int(self.item.max(initial=-1)) + 1
 
     @cached_property
     def step(self) -> Floats:
         """The size of one scale step, for each rating."""
-        return np.array([scale.step for scale in self.scales])[self.scale]
+        return per_row([scale.step for scale in self.scales], self.scale)
 
     @cached_property
     def category_step(self) -> Floats:
         """`step`, but NaN on a scale too fine for agreement to mean anything."""
-        return np.array([s.step if s.has_categories else np.nan for s in self.scales])[self.scale]
+        return per_row([s.step if s.has_categories else np.nan for s in self.scales], self.scale)
 
     def reads_by(self, code: Ints, size: int) -> Ints:
         """How many reads (one rater's scores on one paper at one sitting) have each code."""
@@ -163,10 +175,17 @@ class Ratings:
         return np.bincount(pd.unique(read * size + code) % max(size, 1), minlength=size)
 
     @cached_property
+    def low(self) -> Floats:
+        return per_row([scale.low for scale in self.scales], self.scale)
+
+    @cached_property
+    def span(self) -> Floats:
+        return per_row([scale.span for scale in self.scales], self.scale)
+
+    @property
     def share_of_range(self) -> Floats:
         """Scores from 0 to 1, so that a long scale does not drown a short one when pooled."""
-        low, span = np.array([(s.low, s.span) for s in self.scales]).T
-        return (self.score - low[self.scale]) / span[self.scale]
+        return (self.score - self.low) / self.span
 
     def take(self, rows: Bools | Ints) -> Self:
         """These rows only. Labels are all kept, so codes mean what they did."""

@@ -63,17 +63,19 @@ class Meetings:
 
     @cached_property
     def responses(self) -> Groups:
-        return Groups.of(self.ratings.response.codes)
+        return self.cells if self.ratings.items == 1 else Groups.of(self.ratings.response.codes)
 
     @cached_property
-    def own(self) -> Groups:
-        """One rater's ratings in one cell: more than one only where a facet is ignored."""
-        return Groups.of(self.cells.index, self.rater)
+    def own(self) -> Groups | None:
+        """One rater's ratings in one cell, if there are ever two, as an ignored facet allows."""
+        own = Groups.of(self.cells.index, self.rater)
+        return own if len(own) < len(self.rater) else None
 
     @cached_property
     def partners(self) -> Floats:
         """For each rating, how many ratings by other raters it is compared with."""
-        return (self.cells.sizes[self.cells.index] - self.own.sizes[self.own.index]).astype(float)
+        own = 1.0 if self.own is None else self.own.sizes[self.own.index] * 1.0
+        return self.cells.sizes[self.cells.index] - own
 
     @cached_property
     def is_shared(self) -> Bools:
@@ -81,8 +83,7 @@ class Meetings:
 
     def partner_total(self, values: Floats) -> Floats:
         """For each rating, the total of `values` over the ratings it is compared with."""
-        repeats = len(self.own) < len(values)
-        own = self.own.total(values)[self.own.index] if repeats else values
+        own = values if self.own is None else self.own.total(values)[self.own.index]
         return self.cells.total(values)[self.cells.index] - own
 
     def beside(self, rater: int, partners: Ints | None = None) -> tuple[Ints, Ints, Floats]:
@@ -105,8 +106,7 @@ class Meetings:
         ratings = self.ratings
         if self.match == "levels":
             return closed_up(self.rater, ratings.score)
-        low = np.array([scale.low for scale in ratings.scales])[ratings.scale]
-        return np.rint(np.nan_to_num((ratings.score - low) / ratings.step)).astype(np.intp)
+        return np.rint(np.nan_to_num((ratings.score - ratings.low) / ratings.step)).astype(np.intp)
 
     @cached_property
     def points(self) -> int:
@@ -115,14 +115,12 @@ class Meetings:
     @cached_property
     def matches(self) -> Floats:
         """For each rating, how many of its partners gave the same point."""
-        same = np.zeros(len(self.rater))
-        for sign, groups in ((1, self.cells), (-1, self.own)):
-            if len(groups) == len(same):
-                same += sign
-            else:
-                key = groups.index * self.points + self.point
-                same += sign * np.bincount(key)[key]
-        return same
+
+        def alike(groups: Groups) -> Ints:
+            key = groups.index * self.points + self.point
+            return np.bincount(key)[key]
+
+        return alike(self.cells) - (1.0 if self.own is None else alike(self.own) * 1.0)
 
     @cached_property
     def group(self) -> Ints:
@@ -132,8 +130,9 @@ class Meetings:
     @cached_property
     def units(self) -> tuple[Ints, Ints, Ints]:
         """Each rating's unit (one rater on one item), then each unit's rater and item."""
-        keys, unit = compact(self.rater * self.ratings.items + self.ratings.item)
-        return unit, *np.divmod(keys, self.ratings.items)
+        items = max(self.ratings.items, 1)
+        keys, unit = compact(self.rater * items + self.ratings.item if items > 1 else self.rater)
+        return unit, *np.divmod(keys, items)
 
     @property
     def shared(self) -> "Meetings":
@@ -150,7 +149,7 @@ class Meetings:
 
     @cached_property
     def read(self) -> sparse.csr_array:
-        return responses_read(self.ratings)
+        return responses_read(self.ratings, self.responses)
 
     @cached_property
     def shared_responses(self) -> Floats:
@@ -169,7 +168,7 @@ class Meetings:
         met = sparse.triu(met, 1, format="csr")
         met.sort_indices()
         first = np.repeat(np.arange(self.raters), np.diff(met.indptr))
-        return Pairs(first, met.indices.astype(np.intp), met.data, self.raters)
+        return Pairs(first, met.indices.astype(np.intp), met.data.astype(float), self.raters)
 
     @property
     def pair_opportunities(self) -> Floats:
@@ -225,9 +224,11 @@ def closed_up(owner: Ints, score: Floats) -> Ints:
     )
 
 
-def responses_read(ratings: Ratings) -> sparse.csr_array:
+def responses_read(ratings: Ratings, responses: Groups | None = None) -> sparse.csr_array:
     """Responses by raters: 1 where the rater scored the response."""
-    read = Groups.of(ratings.response.codes).summed(ratings.rater.codes, ratings.rater.size)
+    responses = responses or Groups.of(ratings.response.codes)
+    ones = np.ones(len(ratings), dtype=np.float32)
+    read = responses.summed(ratings.rater.codes, ratings.rater.size, ones)
     read.data[:] = 1
     return read
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
+from raterlens.groups import Groups
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,16 @@ def rater_comparisons(meetings: Meetings) -> Comparisons:
     unit, rater, item = meetings.units
     points = meetings.points
     column, columns = unit * points + meetings.point, len(rater) * points
-    table = np.zeros((columns, points))
-    for sign, groups in ((1, meetings.cells), (-1, meetings.own)):
-        if len(groups) == len(unit):
-            table[np.arange(columns), np.arange(columns) % points] += sign * sum_by(
-                column, None, columns
-            )
-        else:
-            histogram = groups.incidence(meetings.point, points).toarray()
-            table += sign * (groups.incidence(column, columns).T @ histogram)
+
+    def within(groups: Groups) -> Floats:
+        histogram = groups.incidence(meetings.point, points).toarray()
+        return groups.incidence(column, columns).T @ histogram
+
+    table = within(meetings.cells)
+    if meetings.own is None:
+        table[np.arange(columns), np.arange(columns) % points] -= sum_by(column, None, columns)
+    else:
+        table -= within(meetings.own)
     row, other = np.nonzero(table)
     found, own = np.divmod(row, points)
     return Comparisons(rater[found], item[found], own, other, table[row, other])

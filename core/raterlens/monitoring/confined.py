@@ -94,8 +94,4 @@ def _compare(
 
 def _exchange(here: Reads, elsewhere: Reads) -> Floats:
     """Points here for a point elsewhere, where the scales differ."""
-    spans = (
-        np.array([scale.span for scale in ratings.scales])[ratings.scale].mean()
-        for ratings in (here.meetings.ratings, elsewhere.meetings.ratings)
-    )
-    return ratio(*spans)
+    return ratio(here.meetings.ratings.span.mean(), elsewhere.meetings.ratings.span.mean())

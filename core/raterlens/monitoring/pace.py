@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr, ndtri
 
-from raterlens.arrays import Floats, Ints, ratio, sum_by
+from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
 from raterlens.groups import Groups
 from raterlens.monitoring.evidence import Flag, bar
 from raterlens.ratings import Ratings, ReadType
@@ -56,7 +56,7 @@ class Pace:
         raters, rater = self.ratings.rater.size, self.ratings.rater.codes[self.row]
         task = self.ratings.task.codes[self.row]
         # The middle rater's time, not the middle read's: a hasty rater makes many of the reads.
-        cases, case = np.unique(task * raters + rater, return_inverse=True)
+        cases, case = compact(task * raters + rater)
         usual = _median_by(
             cases // raters, _median_by(case, self.seconds, len(cases)), self.ratings.task.size
         )
@@ -67,13 +67,12 @@ class Pace:
         )
 
 
-def fast_readers(pace: Pace) -> Iterator[tuple[Flag, bool]]:
+def fast_readers(pace: Pace, seconds: Floats) -> Iterator[tuple[Flag, bool]]:
     """Raters far quicker than the pool, and whether it is too quick to have read the paper."""
     ratings = pace.ratings
     if not len(pace.row) or ratings.rater.size < 3:
         return
     share, evidence = pace.against_pool()
-    seconds = pace.median_by(ratings.rater.codes, ratings.rater.size)
     count = np.bincount(ratings.rater.codes[pace.row], minlength=len(share))
     for rater in np.flatnonzero((share <= _HASTY) & (evidence >= bar(len(share), count))).tolist():
         name, own = ratings.rater.labels[rater], float(seconds[rater])

@@ -134,7 +134,7 @@ class _Review:
         """A score far from the response's other scores, by any rater on any criterion."""
         responses, ratings = self.meetings.responses, self.ratings
         others = responses.sizes[responses.index] - 1
-        share = self.centred / np.array([scale.span for scale in ratings.scales])[ratings.scale]
+        share = self.centred / ratings.span
         surprise = np.nan_to_num(share - ratio(responses.others(share), others))
         z = self._against_usual(surprise, ratings.item * 3 + others.clip(0, 2))
         rows = self._worst_of_each_response((np.abs(z) > _UNEXPECTED) & (others > 1), z)

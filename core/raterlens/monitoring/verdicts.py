@@ -65,7 +65,7 @@ def _drawn_to_the_middle(habits: Habits, reads: Reads, flags: list[Flag]) -> set
     )
     if not blurred.any():
         return set()
-    middle = np.array([(scale.low + scale.high) / 2 for scale in ratings.scales])[ratings.scale]
+    middle = ratings.low + ratings.span / 2
     above_middle = reads.rater_mean(
         reads.others_mean(reads.mean(ratings.score - middle) / reads.unit)
     )

@@ -156,7 +156,6 @@ class MarginalFit(Fit):
         category = np.arange(self.model.categories)[:, None, None]
         return residual_terms(self._chances, category).reshape(6, -1, len(self._grid))
 
-    @cached_property
     def _outcomes(self) -> sparse.csr_array:
         """Responses by outcomes. A lone rating fits its own posterior, and so is left out."""
         model, responses = self.model, self._responses
@@ -166,7 +165,7 @@ class MarginalFit(Fit):
 
     @cached_property
     def _unit_residuals(self) -> Floats:
-        totals = np.einsum("toq,oq->to", self._terms, self._outcomes.T @ self._posterior)
+        totals = np.einsum("toq,oq->to", self._terms, self._outcomes().T @ self._posterior)
         return totals.reshape(len(totals), -1, self._units).sum(1)
 
     @cached_property
@@ -179,7 +178,8 @@ class MarginalFit(Fit):
         elements = getattr(self.model.meetings.ratings, facet)
         if facet == "response":
             element = elements.codes[self._responses.starts]
-            terms = [((self._outcomes @ term) * self._posterior).sum(1) for term in self._terms]
+            outcomes = self._outcomes()
+            terms = [((outcomes @ term) * self._posterior).sum(1) for term in self._terms]
         else:
             element, terms = self.model.of_unit[facet], list(self._unit_residuals)
         totals = np.array([sum_by(element, term, elements.size) for term in terms])

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Bools, Floats, Ints, compact, ratio
+from raterlens.arrays import Bools, Floats, Ints, compact, ratio, repeated
 from raterlens.ratings import Facet, Ratings
 from raterlens.settings import Scales
 
@@ -33,7 +33,7 @@ def infer_scales(ratings: Ratings) -> Scales:
 
 def scale_owner(ratings: Ratings, scales: Scales) -> Facet:
     if scales == "shared":
-        return Facet(np.zeros(len(ratings), dtype=np.intp), pd.Index(["Shared"]))
+        return Facet(repeated(0, len(ratings)), pd.Index(["Shared"]))
     if scales == "item":
         example = np.zeros(ratings.items, dtype=np.intp)
         example[ratings.item] = np.arange(len(ratings))
@@ -79,6 +79,8 @@ class Model:
 
     @cached_property
     def category(self) -> Ints:
+        if self.used.all():
+            return self.value
         return (self.used.cumsum(1) - 1).clip(0)[self.owner.codes, self.value]
 
     @cached_property

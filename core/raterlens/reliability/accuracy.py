@@ -43,14 +43,13 @@ def _profile_error(reads: Reads) -> tuple[Floats, Floats]:
     meetings, partners = reads.meetings, reads.partners
     if len(reads) == len(meetings.rater):
         return np.zeros(reads.raters), np.zeros(reads.raters)
-    gap = reads.mean(
-        (reads.profile - meetings.partner_total(reads.profile) / meetings.partners) ** 2
-    )
+    profile = reads.profile()
+    gap = reads.mean((profile - meetings.partner_total(profile) / meetings.partners) ** 2)
     usual = gap.sum() / (1 + 1 / partners).sum()
     excess = gap - usual * (1 + 1 / partners)
     ridge = float(np.fmax(ratio(excess.var(), (_PROFILE_VARIETY * usual) ** 2), 1))
     own = sum_by(reads.rater, 1 - 1 / partners**2, reads.raters) + ridge
-    system = System(sparse.diags_array(own) + reads.gram(1 / (reads.papers.sizes - 1.0) ** 2))
+    system = System(sparse.diags_array(own) + reads.gram()(1 / (reads.papers.sizes - 1.0) ** 2))
     estimate = usual + system.solve(sum_by(reads.rater, excess, reads.raters))
     return estimate.clip(0), excess.var() / system.diagonal
 

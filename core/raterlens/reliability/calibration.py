@@ -52,12 +52,9 @@ def _paper_scores(reads: Reads, pooled: Pooled) -> tuple[Floats, Floats]:
     kept = 1 - usual_error / (usual_error + papers.sizes * usual_loading**2)
     unit = papers.mean(reads.unit)
     item_mean = papers.mean(reads.mean(ratings.score) - reads.value)
-    low, high = (
-        papers.mean(reads.mean(np.array(ends)[ratings.scale]))
-        for ends in zip(*((scale.low, scale.high) for scale in ratings.scales), strict=True)
-    )
+    low, span = (papers.mean(reads.mean(v)) for v in (ratings.low, ratings.span))
     score = item_mean + unit * (centre + ratio(usual_loading * true, kept))
-    return score.clip(low, high), ratio((unit * usual_loading) ** 2 * doubt, kept)
+    return score.clip(low, low + span), ratio((unit * usual_loading) ** 2 * doubt, kept)
 
 
 def chance_of_passing(scores: pd.DataFrame, mark: float) -> pd.Series:

@@ -15,7 +15,7 @@ from raterlens.arrays import Floats, sum_by
 from raterlens.errors import NotEstimableError
 from raterlens.reliability.batches import batch_priors
 from raterlens.reliability.reads import Reads
-from raterlens.solving import System
+from raterlens.solving import Gram, System
 
 _LARGEST_Z = 4.0
 """A reliability of 0.999. Raters who never differ would otherwise climb without end."""
@@ -65,7 +65,9 @@ def fit_pooled(reads: Reads) -> Pooled:
     correlation = np.clip(adjusted @ reads.others_mean(adjusted) / (adjusted @ adjusted), 0.1, 0.95)
     start = np.array([np.log(adjusted.std()), np.arctanh(correlation**0.5)])
     adjusted = adjusted - batch_mean[reads.papers.index]
-    parameters, variances = _climb(_Likelihood(reads, adjusted, batch_variance), start)
+    parameters, variances = _climb(
+        _Likelihood(reads, adjusted, batch_variance, reads.gram()), start
+    )
     return Pooled(reads, parameters, variances, adjusted, batch_mean)
 
 
@@ -114,6 +116,7 @@ class _Likelihood:
     reads: Reads
     values: Floats
     prior_variance: Floats
+    gram: Gram
 
     def derivatives(self, parameters: Floats) -> tuple[Floats, sparse.csr_array]:
         """Gradient and expected information, through each paper's posterior for its true score."""
@@ -146,8 +149,8 @@ class _Likelihood:
         first, second = _side_by_side(weight * dl), _side_by_side(weight * (2 * dl - weight * de))
         information = (
             sparse.vstack([_side_by_side(row) for row in own], format="csr")
-            + second.T.tocsr() @ reads.gram(doubt**2 / 2) @ second
-            - first.T.tocsr() @ reads.gram(doubt * self.prior_variance) @ first
+            + second.T.tocsr() @ self.gram(doubt**2 / 2) @ second
+            - first.T.tocsr() @ self.gram(doubt * self.prior_variance) @ first
         )
         return (dl * by_loading + de * by_error).ravel(), information
 

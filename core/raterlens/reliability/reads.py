@@ -7,7 +7,7 @@ import numpy as np
 
 from raterlens.agreement.levels import Levels, fit_levels
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Floats, Ints, compact, mean_by, sum_by
+from raterlens.arrays import Floats, Ints, compact, mean_by, repeated, sum_by
 from raterlens.groups import Groups
 from raterlens.solving import Gram
 
@@ -17,18 +17,18 @@ class Reads:
     """Sorted by paper, then rater."""
 
     meetings: Meetings
-    of_rating: Ints
+    _of_rating: Ints | None
+    """Each rating's read; None where every rating is a read of its own."""
     papers: Groups
     rater: Ints
-    first_rating: Ints
+    first_rating: Ints | slice
     """A rating of each read, for whatever its ratings have in common."""
 
     @classmethod
     def of(cls, meetings: Meetings) -> "Reads":
         ratings = meetings.ratings
-        if ratings.criterion.size == 1 and len(meetings.own) == len(ratings):
-            rows = np.arange(len(ratings))
-            return cls(meetings, rows, meetings.cells, meetings.rater, rows)
+        if ratings.criterion.size == 1 and meetings.own is None:
+            return cls(meetings, None, meetings.cells, meetings.rater, slice(None))
         paper = Groups.of(ratings.response.codes, ratings.task.codes).index
         key = paper * meetings.raters + meetings.rater
         # The keys are nearly in order, which a stable sort is quick to exploit.
@@ -46,6 +46,11 @@ class Reads:
     def raters(self) -> int:
         return self.meetings.raters
 
+    @property
+    def of_rating(self) -> Ints | slice:
+        """Spreads a value per read over its ratings."""
+        return slice(None) if self._of_rating is None else self._of_rating
+
     @cached_property
     def response(self) -> Ints:
         return self.meetings.ratings.response.codes[self.first_rating]
@@ -57,7 +62,9 @@ class Reads:
     @cached_property
     def scores(self) -> Floats:
         """How many scores each read holds."""
-        return sum_by(self.of_rating, None, len(self))
+        if self._of_rating is None:
+            return repeated(1.0, len(self))
+        return sum_by(self._of_rating, None, len(self))
 
     @cached_property
     def by_rater(self) -> Floats:
@@ -65,6 +72,8 @@ class Reads:
 
     @cached_property
     def partners(self) -> Floats:
+        if self._of_rating is None:
+            return self.meetings.partners
         return self.papers.sizes[self.papers.index] - 1.0
 
     @cached_property
@@ -83,15 +92,14 @@ class Reads:
         """The length of each read's scale against the usual one, where tasks' scales differ."""
         ratings = self.meetings.ratings
         if len(ratings.scales) == 1:
-            return np.ones(len(self))
-        span = np.array([scale.span for scale in ratings.scales])[ratings.scale]
-        by_task = mean_by(ratings.task.codes, span, ratings.task.size)
-        return by_task[self.task] / span.mean()
+            return repeated(1.0, len(self))
+        by_task = mean_by(ratings.task.codes, ratings.span, ratings.task.size)
+        return by_task[self.task] / ratings.span.mean()
 
     @cached_property
     def common(self) -> Floats:
         """`value` on the usual scale, so that a rater on a long scale does not look noisy."""
-        return self.value / self.unit
+        return self.value if len(self.meetings.ratings.scales) == 1 else self.value / self.unit
 
     @cached_property
     def levels(self) -> Levels:
@@ -107,12 +115,10 @@ class Reads:
         """Of single scores within an item, on the usual scale."""
         return float(np.sqrt(np.mean((self.centred / self.unit[self.of_rating]) ** 2)))
 
-    @cached_property
     def profile(self) -> Floats:
         """Each rating against the rest of its read: what the rater saw in this criterion."""
         return (self.centred - self.value[self.of_rating]) / self.unit[self.of_rating]
 
-    @cached_property
     def gram(self) -> Gram:
         return Gram(self.papers.incidence(self.rater, self.raters))
 
@@ -124,7 +130,9 @@ class Reads:
         return np.sqrt(sum_by(totals.indices, totals.data**2, self.raters))
 
     def mean(self, per_rating: Floats) -> Floats:
-        return sum_by(self.of_rating, per_rating, len(self)) / self.scores
+        if self._of_rating is None:
+            return per_rating
+        return sum_by(self._of_rating, per_rating, len(self)) / self.scores
 
     def rater_mean(self, per_read: Floats) -> Floats:
         return mean_by(self.rater, per_read, self.raters)
@@ -135,14 +143,16 @@ class Reads:
     @cached_property
     def profiles(self) -> tuple[Floats, Floats] | None:
         """Reads by criteria: centred scores, and which were given. None if none is blank."""
-        cells = self.meetings.cells
-        paper = self.papers.index[self.of_rating]
+        if self._of_rating is None:
+            return None
+        cells, own = self.meetings.cells, self.meetings.own
+        paper = self.papers.index[self._of_rating]
         papers_of_cells = Groups.of(paper[cells.starts])
-        if len(self.meetings.own) == papers_of_cells.sizes @ self.papers.sizes:
+        if len(own or paper) == papers_of_cells.sizes @ self.papers.sizes:
             return None
         column = cells.index - papers_of_cells.starts[paper]
         width = int(column.max()) + 1
-        filled, slot = compact(self.of_rating * width + column)
+        filled, slot = compact(self._of_rating * width + column)
         scores, given = np.zeros((2, len(self) * width))
         scores[filled], given[filled] = mean_by(slot, self.centred, 0), 1
         return scores.reshape(-1, width), given.reshape(-1, width)
