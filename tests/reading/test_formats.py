@@ -163,3 +163,20 @@ def test_many_distinct_times(monkeypatch):
     monkeypatch.setattr(delimited, "_CHARACTERS_AT_ONCE", 70)
     ratings = read(FRAME.to_csv(index=False).encode() + b"e3,7,1,soon\n")
     assert ratings.to_frame().to_numpy().tolist()[:4] == ROWS
+
+
+@pytest.mark.parametrize(("real", "trial"), [("IP Address", "Survey Preview"), ("0", "8")])
+def test_qualtrics_previews_and_spam_are_set_aside(real, trial):
+    content = (
+        "StartDate,EndDate,Status,ResponseId,Q1,Q2,Q3_1,Q3_2\n"
+        "Start Date,End Date,Response Type,Response ID,Rater,Essay,Rate - Content,Rate - Style\n"
+        f"2026-06-01,2026-06-01,{real},R_1,A,e1,2,3\n"
+        f"2026-06-01,2026-06-01,{trial},R_2,test,e1,5,5\n"
+        f"2026-06-02,2026-06-02,{real},R_3,B,e1,4,1\n"
+    )
+    ratings = read(content.encode())
+    assert (list(ratings.rater.labels), list(ratings.criterion.labels)) == (
+        ["A", "B"],
+        ["Content", "Style"],
+    )
+    assert set(ratings.set_aside["line"]) == {4}

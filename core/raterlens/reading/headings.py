@@ -14,7 +14,7 @@ from raterlens.reading.wording import listed
 _QUESTION_ID = re.compile(r"(\d+_)?Q(ID)?\d+([._#]\w+)*")
 # Some hold numbers that would pass for scores.
 _QUALTRICS_RECORDS = {
-    *("Status", "IPAddress", "Progress", "Finished", "LocationLatitude", "LocationLongitude"),
+    *("IPAddress", "Progress", "Finished", "LocationLatitude", "LocationLongitude"),
     *("DistributionChannel", "UserLanguage", "Q_RecaptchaScore"),
 }
 
