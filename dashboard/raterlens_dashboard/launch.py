@@ -17,16 +17,32 @@ from raterlens_dashboard import terminal
 
 SOURCE_VARIABLE = "RATERLENS_SOURCE"
 SETTINGS_VARIABLE = "RATERLENS_SETTINGS"
+KEY_VARIABLE = "RATERLENS_KEY"
 LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8521)
 _PACKAGE = Path(__file__).resolve().parent
 
+handed: dict[str, str] = {}
+"""A database's `url` and `query`. Child processes inherit the environment, so not that way."""
 
-def serve(sources: Sequence[Path], settings: Path | None, port: int) -> None:
-    """Run until interrupted, showing the sources or, without any, a demo."""
+
+def serve(
+    sources: Sequence[str | Path],
+    settings: Path | None,
+    port: int,
+    query: str | None = None,
+    key: Path | None = None,
+) -> None:
+    """Run until interrupted, following the sources or, without any, showing a demo.
+
+    With a `query`, the one source is a database's URL. `key` is a file of validity keys.
+    """
     import streamlit as st
 
-    os.environ[SOURCE_VARIABLE] = "\n".join(map(str, sources))
+    handed.clear()
+    handed.update({"url": str(sources[0]), "query": query} if query else {})
+    os.environ[SOURCE_VARIABLE] = "" if query else "\n".join(map(str, sources))
+    os.environ[KEY_VARIABLE] = str(key or "")
     os.environ[SETTINGS_VARIABLE] = str(settings or "")
 
     @asynccontextmanager
