@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from raterlens.errors import InputError
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly import assemble
+from raterlens.reading.databases import fetch, is_database
 from raterlens.reading.joining import joined, opened
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
@@ -22,10 +24,13 @@ def read(
     *,
     scale: Sequence[str | float] | None = None,
     name: str | None = None,
+    query: str | None = None,
     settings: SettingsSource | None = None,
     **choices: Any,
 ) -> Ratings:
-    """Read ratings from a path, a DataFrame, or the bytes of an upload called `name`.
+    """Read ratings from a path, a DataFrame, a database's URL, or an upload called `name`.
+
+    `query` is the SELECT to run on a database; without it, the only table is read.
 
     `scale` lists every grade or number that a rater could give, lowest first; by default it is
     inferred from the scores. `settings` is a `Settings` or the path of a settings file, and any
@@ -36,6 +41,10 @@ def read(
     if isinstance(source, Ratings):
         return source
     settings = with_keywords(settings, choices | {"scale": scale})
+    if is_database(source):
+        source, name = fetch(str(source), query), name or "The query's result"
+    elif query is not None:
+        raise InputError("A query needs one database as its source, such as sqlite:///scores.db.")
     # Imported here because a specification's ratings come back through this function.
     from raterlens.facets import files, opening
 
