@@ -7,6 +7,10 @@ class InputError(ValueError):
     """The ratings or settings cannot be used. The message names the cause in plain words."""
 
 
+class EmptyError(InputError):
+    """The source has no rows, which is how one that is being followed begins."""
+
+
 class QuestionError(InputError):
     """The source can be read in more than one way, and only the user knows which is meant."""
 

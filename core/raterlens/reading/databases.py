@@ -5,6 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,14 @@ def without_password(url: str) -> str:
     url = str(url)
     hidden = {place for span in _secret_spans(url) for place in range(*span)}
     return "".join(letter for place, letter in enumerate(url) if place not in hidden)
+
+
+def sqlite_file(url: str) -> Path | None:
+    """None for a database of any other kind."""
+    with suppress(InputError):
+        if (parsed := _parsed(url.strip())).get_backend_name() == "sqlite":
+            return Path(parsed.database or "").expanduser()
+    return None
 
 
 def fetch(url: str, query: str | None = None) -> pd.DataFrame:
@@ -96,9 +105,9 @@ def _cause(error: Exception) -> str:
 
 
 def _engine(text: str) -> "Engine":
+    if file := sqlite_file(text):
+        return _sqlite(file)
     url = _parsed(text)
-    if url.get_backend_name() == "sqlite":
-        return _sqlite(Path(url.database or "").expanduser())
     if url.get_backend_name() in ("postgresql", "postgres"):
         return _postgres(url)
     raise InputError(f"only SQLite and PostgreSQL are read by URL, as in {_FORMS}")

@@ -12,7 +12,7 @@ from typing import IO, Any
 import chardet
 import pandas as pd
 
-from raterlens.errors import InputError
+from raterlens.errors import EmptyError, InputError
 from raterlens.reading import limits
 from raterlens.reading.delimited import read_delimited
 from raterlens.reading.records import JSON_START, read_frame, read_json, read_parquet
@@ -37,7 +37,7 @@ def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) ->
     if not filled:
         names = listed(column.name for table in found[0][1] for column in table.columns)
         detail = f": it has no rows under its header ({names})." if names else "."
-        raise InputError(f"{found[0][0]} is empty{detail}")
+        raise EmptyError(f"{found[0][0]} is empty{detail}")
     empty = [called for called, tables in found if not any(tables)]
     empty += [t.origin for _, tables in found if any(tables) for t in tables if not len(t)]
     if empty:
@@ -53,14 +53,20 @@ def _parts(source: Any, name: str | None) -> list[tuple[Any, str | None]]:
         return [s[::-1] if isinstance(s, tuple) and len(s) == 2 else (s, None) for s in source]
     if not isinstance(source, str | os.PathLike) or not source:
         return [(source, name)]
+    files = files_in(source)
+    return [(file, None) for file in files] if files else [(Path(source).expanduser(), name)]
+
+
+def files_in(folder: str | os.PathLike[str]) -> list[Path] | None:
+    """A folder's data files, or None if it is not a folder."""
     try:
-        path = Path(source).expanduser()
+        path = Path(folder).expanduser()
         files = sorted(filter(_is_data_file, path.iterdir())) if path.is_dir() else None
     except (OSError, ValueError, RuntimeError) as error:
-        raise _unopened(source, error) from error
+        raise _unopened(folder, error) from error
     if files == []:
-        raise InputError(f"The folder {source} holds no data files ({', '.join(SUFFIXES)}).")
-    return [(file, None) for file in files] if files else [(path, name)]
+        raise EmptyError(f"The folder {folder} holds no data files ({', '.join(SUFFIXES)}).")
+    return files
 
 
 def _is_data_file(path: Path) -> bool:
