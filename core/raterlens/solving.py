@@ -9,10 +9,12 @@ from scipy.sparse.linalg import cg
 
 from raterlens.arrays import Floats
 
-_LARGEST_DENSE = 2500
+_LARGEST_DENSE = 1402
 """Past this size a factorisation's cubic cost outweighs its exactness."""
 _PROBES = 100
 """Random probes give a large system's standard errors to about 7%."""
+_MOST_ITERATIONS = 300
+"""A Newton step need not be exact, and one that takes longer is heading for infinity."""
 _HALVINGS = 25
 
 
@@ -40,12 +42,12 @@ class System:
     def solve(self, target: Floats) -> Floats:
         if self.is_small:
             return linalg.cho_solve(self._factor, target, check_finite=False)
-        return self.iterate(target, 1e-6)
+        return self.iterate(target, 1e-6, _MOST_ITERATIONS)
 
-    def iterate(self, target: Floats, tolerance: float) -> Floats:
+    def iterate(self, target: Floats, tolerance: float, most: int | None = None) -> Floats:
         """Solve by conjugate gradients, to this share of the target's length."""
         scaling = sparse.diags_array(1 / self.diagonal)
-        return cg(self.matrix, target, M=scaling, rtol=tolerance, atol=1e-12)[0]
+        return cg(self.matrix, target, M=scaling, rtol=tolerance, atol=1e-12, maxiter=most)[0]
 
     def variances(self) -> Floats:
         """The inverse's diagonal; in a large system, as if the other unknowns were known."""

@@ -101,12 +101,13 @@ def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
         moved[:raters] = moved[:raters].clip(start[0] - 4)
         settled = np.abs(moved - point).max() < _TOLERANCE * pace
         point, previous = moved, step
-        variances = system.variances()[:-2].reshape(2, -1)
+        variances, of_means = np.split(system.variances(), [-2])
+        variances = variances.reshape(2, -1)
         if settled:
             break
         # MacKay's update: the spread seen, over the number of raters that the data determine.
         seen = ((deviation @ point).reshape(2, -1) ** 2).sum(1)
-        determined = (1 - variances / variety[:, None]).clip(0).sum(1)
+        determined = (1 - (variances - of_means[:, None]) / variety[:, None]).clip(0, 1).sum(1)
         variety = (seen + 2 * _USUAL_VARIETY**2) / (determined + 2)
     return point[:-2].reshape(2, -1), variances
 
