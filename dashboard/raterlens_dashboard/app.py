@@ -6,14 +6,20 @@ import streamlit as st
 
 from raterlens.findings import listed
 from raterlens_dashboard.sources import DemoSource
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, live, session
 
 ASSETS = Path(__file__).parent / "assets"
 PAGES = {
-    "Raters": {
+    "The day": {
         "overview": ("Overview", "space_dashboard"),
+        "queue": ("Review queue", "low_priority"),
+        "daily": ("Daily figures", "monitoring"),
+    },
+    "Raters": {
         "leaderboard": ("Leaderboard", "leaderboard"),
         "rater": ("One rater", "person"),
+        "validity": ("Validity papers", "key"),
+        "standards": ("Standards", "rule"),
     },
     "Scoring": {
         "candidates": ("Candidates", "school"),
@@ -48,6 +54,8 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(page.title, anchor=False)
 view = session.open_view()
 with heading:
+    if view.selection and view.selection.period.words:
+        st.badge(elements.literal(view.selection.period.words), icon=":material/schedule:")
     if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
         only = elements.literal(f"Only {listed(chosen, most=3)}")
         st.badge(only, icon=":material/filter_alt:")
@@ -55,5 +63,6 @@ with heading:
         st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
     elif view.source:
         st.badge(elements.literal(view.source.name), icon=":material/description:", color="gray")
+live.indicate(heading)
 
 page.run()

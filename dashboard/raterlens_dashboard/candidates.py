@@ -1,8 +1,12 @@
 """The sentences and tables on what the raters mean for candidates."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from raterlens.analysis import Analysis
+from raterlens.ratings import Ratings
+from raterlens.settings import Settings
 from raterlens_dashboard.sentences import counted, reason
 
 _RESULTS = {True: "Pass", False: "Fail"}
@@ -23,9 +27,17 @@ def effect(result: Analysis) -> str:
     )
 
 
-def score_range(result: Analysis) -> tuple[float, float]:
-    scales = result.ratings.scales
+def score_range(ratings: Ratings) -> tuple[float, float]:
+    scales = ratings.scales
     return float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))
+
+
+def with_mark_on_scale(settings: Settings, ratings: Ratings) -> Settings:
+    """A pass mark meant for other ratings, or for criteria that are filtered out, is left aside."""
+    (low, high), mark = score_range(ratings), settings.pass_mark
+    return replace(
+        settings, pass_mark=float(mark) if mark is not None and low <= mark <= high else None
+    )
 
 
 def at_the_mark(result: Analysis, doubtful: pd.DataFrame, mark: float) -> str:

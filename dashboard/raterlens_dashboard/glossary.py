@@ -1,6 +1,6 @@
 """Every figure's name, its one-line meaning, and how its numbers are written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -84,6 +84,37 @@ TERMS: dict[str, Term] = {
     "partner_mean": Term("Partners' score", "Partners' mean score on the same work."),
     "gap": Term("Gap", "Points above (+) or below (-) partners.", "signed"),
     "detail": Term("By criterion", "The rater's score against their partners'.", "text"),
+    # The daily table and trends
+    "team": Term("Team", style="text"),
+    "pace": Term("Pace (s)", "The typical seconds from one paper to the next.", "count"),
+    "compared": Term("Compared", "Reads of work that another rater scored too.", "count"),
+    "high": Term("Higher", "Scores above the partner's.", "share"),
+    "low": Term("Lower", "Scores below the partner's.", "share"),
+    "distance": Term("Distance", "The mean points between a score and its partners'."),
+    # Validity papers
+    "validity_reads": Term("Validity reads", "Reads of papers that have a key.", "count"),
+    "validity_exact": Term("Same as key", "Scores equal to the key, on validity papers.", "share"),
+    "validity_adjacent": Term("One step from key", "Scores one step from the key.", "share"),
+    "validity_high": Term("Above key", "Scores above the key.", "share"),
+    "validity_low": Term("Below key", "Scores below the key.", "share"),
+    "validity_bias": Term("Vs key", "Points above (+) or below (-) the key, on average.", "signed"),
+    "key": Term("Key", "The score agreed in advance.", "score"),
+    "key_status": Term("Remark", "Disputed: clearly most raters miss it on one side.", "text"),
+    # Standards
+    "standard": Term("Standard", style="text"),
+    "verdict": Term("Verdict", "Given once the whole 95% interval is on one side.", "text"),
+    "required": Term("Required", style="text"),
+    "theirs": Term("Their figure", style="text"),
+    "interval": Term("95% interval", "The range that the evidence leaves open.", "text"),
+    "exact_or_adjacent": Term("Within one step", "Exact or adjacent agreement.", "share"),
+    "mean_square_low": Term("Lowest fit", "The least infit and outfit; below is too predictable."),
+    "mean_square_high": Term("Highest fit", "The most infit and outfit; above is too noisy."),
+    # The review queue
+    "queued": Term("To review", "Responses in the review queue.", "count"),
+    "place": Term("Place", "1 is the most urgent.", "count"),
+    "readers": Term("Read by", style="text"),
+    "urgency": Term("Urgency", "The likely error of the raw score, in points."),
+    "why_queued": Term("Why", style="text"),
     # Candidates
     "raw": Term("Raw score", "The plain mean of the response's scores."),
     "calibrated": Term("Calibrated", "The score, allowing for its raters' level and spread."),
@@ -209,7 +240,14 @@ STATUSES = {
     "not judged": "\N{WHITE DIAMOND} Not judged",
 }
 """Each status has its own shape, the same in tables and charts, so none rests on colour."""
+VERDICTS = {
+    "misses": "\N{BLACK UP-POINTING TRIANGLE} Misses",
+    "too few to tell": STATUSES["too few to tell"],
+    "meets": "\N{BLACK CIRCLE} Meets",
+}
+"""On a standard, the worst first."""
 
+PAST_DRIFT = "past_drift"
 _FLAG_NAMES = {
     "machine": "Agrees too well",
     "severe": "Scores low",
@@ -220,10 +258,15 @@ _FLAG_NAMES = {
     "apart": "Judges something else",
     "criterion_bias": "Off on one criterion",
     "task_bias": "Off on one task",
+    "drift": "Drifting",
+    PAST_DRIFT: "Drifted, now back",
+    "hasty": "Reads too fast",
 }
 
 
 def term(key: str) -> Term:
+    if key.startswith("standard "):
+        return replace(term(key.removeprefix("standard ")), style="text")
     return TERMS.get(key) or Term(_spelled_out(key), style="text")
 
 

@@ -8,6 +8,7 @@ from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.glossary import flag_name
 from raterlens_dashboard.sentences import counted, who
+from raterlens_dashboard.tables import ongoing
 
 _MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
 
@@ -16,7 +17,9 @@ def verdict(rater: RaterProfile) -> str:
     figures, name = rater.figures, who(rater.name, "Rater")
     shared = counted(figures["shared"], "shared response")
     if figures["status"] == "flagged":
-        concerns = listed(flag_name(kind).lower() for kind in rater.flags["kind"].unique())
+        if (current := ongoing(rater.flags)).empty:
+            return f"{name} drifted for a time, and has come back into line with colleagues."
+        concerns = listed(flag_name(kind).lower() for kind in current["kind"].unique())
         return f"{name} needs a closer look: {concerns}."
     if figures["status"] == "fine":
         return f"{name} is fine: {shared} are enough to look for a fault, and none was found."

@@ -75,6 +75,11 @@ def pool(result: Analysis) -> str:
         return "These ratings give too little evidence to judge any rater."
     rest = f"; for {unknown:,} there is too little evidence to tell" if unknown else ""
     rest += f"; {exempt:,} {'is' if exempt == 1 else 'are'} not judged" if exempt else ""
+    if back := len(tables.recovered(result.flags)):
+        flagged -= back
+        rest = f"; {back:,} drifted and {'has' if back == 1 else 'have'} come back{rest}"
+        if not flagged:
+            return f"None of the {len(status):,} raters needs a closer look now{rest}."
     if not flagged:
         return f"None of the {len(status):,} raters is flagged{rest}."
     verb = "needs" if flagged == 1 else "need"

@@ -9,7 +9,7 @@ import pandas as pd
 from raterlens.analysis import Analysis
 from raterlens.arrays import Bools
 from raterlens.ratings import Ratings
-from raterlens_dashboard.glossary import STATUSES, flag_name, term
+from raterlens_dashboard.glossary import PAST_DRIFT, STATUSES, flag_name, term
 
 LEADERBOARD_VIEWS = {
     "Summary": (
@@ -63,6 +63,21 @@ def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
 
 def flagged_names(flags: pd.DataFrame) -> list[str]:
     return list(_involved(flags)["rater"].unique())
+
+
+def ongoing(flags: pd.DataFrame) -> pd.DataFrame:
+    return flags[flags["ended"].isna()]
+
+
+def kinds(flags: pd.DataFrame) -> pd.Series:
+    """A drift that has ended is a kind of its own."""
+    return flags["kind"].where(flags["ended"].isna(), PAST_DRIFT)
+
+
+def recovered(flags: pd.DataFrame) -> list[str]:
+    """Raters whose only flag is a drift that has ended."""
+    still = set(flagged_names(ongoing(flags)))
+    return [name for name in flagged_names(flags) if name not in still]
 
 
 def flattered(result: Analysis) -> list[str]:
@@ -218,7 +233,7 @@ def _involved(flags: pd.DataFrame) -> pd.DataFrame:
 
 
 def _concerns(flags: pd.DataFrame) -> pd.Series:
-    involved = _involved(flags).drop_duplicates()
+    involved = _involved(flags.assign(kind=kinds(flags))).drop_duplicates()
     return involved["kind"].map(flag_name).groupby(involved["rater"]).agg(", ".join).astype("str")
 
 

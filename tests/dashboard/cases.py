@@ -3,10 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from raterlens.simulate import Design, Fault, simulate
+
 PAGES = {
     "overview": "Overview",
+    "queue": "Review queue",
+    "daily": "Daily figures",
     "leaderboard": "Leaderboard",
     "rater": "One rater",
+    "validity": "Validity papers",
+    "standards": "Standards",
     "candidates": "Candidates",
     "linking": "Linking",
     "machines": "Rating machines",
@@ -52,6 +58,25 @@ def two_islands():
 def no_shared_responses():
     frame = crossed()
     return frame.assign(response=frame["response"] + frame["rater"])
+
+
+def timed_and_keyed(frame):
+    """A rating a minute, in two teams, with a key of 4 on every tenth response."""
+    number = pd.factorize(frame["response"])[0]
+    return frame.assign(
+        time=pd.date_range("2026-06-01 09:00", periods=len(frame), freq="min"),
+        team=np.where(pd.factorize(frame["rater"])[0] % 2, "<b>North", "=South"),
+        true_score=np.where(number % 10 == 0, 4, np.nan),
+    )
+
+
+def scoring_day():
+    """R02 drifts and stays off, R05 drifts and comes back, and one key is two points off."""
+    faults = (Fault("drift", 2, size=1.2), Fault("drift", 5, size=1.2, during=(0.3, 0.6)))
+    design = Design(responses=1500, raters=10, validity=30, teams=2, pace=60, faults=faults)
+    frame = simulate(design).ratings
+    wrong = frame["response"] == frame.loc[frame["true_score"] == 3, "response"].iloc[0]
+    return frame.assign(true_score=frame["true_score"].mask(wrong, 5))
 
 
 THIN = {

@@ -131,6 +131,8 @@ class Tally:
         # The pool's scatter, since a period's few reads cannot give their own.
         gap = self.outcomes["gap"]
         table["gap_se"] = ratio(gap.std() if len(gap) else np.nan, np.sqrt(table["compared"]))
+        compared = code_of(self.meetings.shared.ratings)
+        table["distance"] = known_mean_by(compared, np.abs(gap), len(starts) + 1)[:-1]
         if rater is None:
             # Within the pool every gap has its mirror image.
             table = table.drop(columns=["gap", "gap_se", "high", "low"])

@@ -4,7 +4,7 @@ import streamlit as st
 
 from raterlens_dashboard import candidates
 from raterlens_dashboard.charts import candidates as charts
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, policy, session
 
 MOST_SHOWN = 5000
 
@@ -14,19 +14,8 @@ result = study.result
 elements.lead(study.of(candidates.effect))
 if candidates.is_calibrated(result):
     st.header("Whose result depends on their raters", anchor=False)
-    low, high = candidates.score_range(result)
-    mark = st.number_input(
-        f"Pass mark, as a mean score from {low:g} to {high:g}",
-        low,
-        high,
-        value=None,
-        step=0.25,
-        placeholder="Type a pass mark",
-        key="pass_mark",
-        persist_state="session",
-        width=320,
-    )
-    if mark is not None:
+    policy.ask_pass_mark(result.ratings, result.settings)
+    if (mark := result.settings.pass_mark) is not None:
         doubtful = result.at_pass_mark(mark)
         st.text(candidates.at_the_mark(result, doubtful, mark))
         if len(doubtful):
@@ -41,9 +30,7 @@ if candidates.is_calibrated(result):
     with cards.card("How far scores move", caption="Up after harsh raters, down after kind ones"):
         elements.chart(study.of(charts.moves), "Calibrated less raw scores")
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.header("Every response", anchor=False)
-    elements.download(result.responses, "responses.csv")
+elements.header_with_download("Every response", result.responses, "responses.csv")
 elements.table(result.responses.head(MOST_SHOWN), "Raw and calibrated scores")
 if len(result.responses) > MOST_SHOWN:
     elements.note(f"The table shows the first {MOST_SHOWN:,} responses; the download has them all.")

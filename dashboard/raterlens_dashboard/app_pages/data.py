@@ -3,14 +3,13 @@
 import numpy as np
 import streamlit as st
 
-import raterlens
 from raterlens.agreement.conditions import condition_agreement
 from raterlens.ratings import Ratings
 from raterlens.simulate import DEMOS
 from raterlens_dashboard import intake, sentences, tables
 from raterlens_dashboard.sources import DemoSource, Uploads
 from raterlens_dashboard.template import template_workbook
-from raterlens_dashboard.ui import corrections, elements, session
+from raterlens_dashboard.ui import corrections, elements, saving, session
 
 PREVIEW_ROWS = 500
 
@@ -62,14 +61,13 @@ def offer_demos(chosen: DemoSource | None) -> None:
             st.text("\n\n".join(chosen.demo.planted) or "Nothing: every rater is sound.")
 
 
-def offer_settings(view: session.View) -> None:
+def offer_settings() -> None:
     st.text(
-        "A settings file holds your corrections and the sidebar's analysis settings, so that "
-        "tomorrow's export needs no clicks."
+        "A settings file holds your corrections, analysis settings, standards and pass mark, so "
+        "that tomorrow's export needs no clicks."
     )
-    text = raterlens.dump_settings(view.selection.settings if view.selection else view.settings)
     with st.container(horizontal=True):
-        elements.offer("Download these settings", lambda: text, "raterlens.toml")
+        saving.offer_settings_file()
         if st.session_state.get("settings_file"):
             st.button(
                 "Stop using the settings file", on_click=session.use_settings_file, args=(None,)
@@ -110,7 +108,9 @@ ratings, choices = view.ratings, view.settings.read
 preview = session.preview()
 demo = view.source if isinstance(view.source, DemoSource) else None
 with st.container():
-    if ratings is not None:
+    if view.is_waiting:
+        elements.lead(f"Waiting for the first rating. {view.problem}")
+    elif ratings is not None and not view.question:
         elements.lead(f"RaterLens read {sentences.extent(ratings)}. {intake.guess(ratings)}")
     elif view.question:
         elements.lead("RaterLens has a question before it can read these ratings.")
@@ -141,7 +141,7 @@ with st.container():
         with st.expander("Correct how it is read", expanded=needed, icon=":material/edit:"):
             corrections.form(preview, choices, ratings)
 with st.expander("Save or load settings", icon=":material/save:"):
-    offer_settings(view)
+    offer_settings()
 if ratings is None:
     st.stop()
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from raterlens_dashboard import sentences, tables
+from raterlens_dashboard import attention, daily, sentences, standards, tables
 from raterlens_dashboard.charts import glance
 from raterlens_dashboard.ui import elements, session
 
@@ -12,29 +12,39 @@ result = study.result
 has_agreement = pd.notna(result.summary["exact"])
 
 elements.lead(study.of(sentences.overview))
-elements.pool_metrics(
-    result,
-    ["ratings", "responses", "shared_responses", "raters"]
-    + (["exact"] if has_agreement else ["mean_correlation"]),
-)
+keys = ["ratings", "responses", "shared_responses", "raters"]
+keys.append("exact" if has_agreement else "mean_correlation")
+elements.metrics({key: result.summary[key] for key in keys} | {"queued": len(result.queue)})
+elements.explain(result, [key for key in keys if pd.isna(result.summary[key])])
+elements.caution(result.validity.pool_drift if result.validity else "")
 elements.caution(sentences.unlinked(result))
 if result.summary["clusters"] > 1:
     elements.caution(study.of(sentences.clusters))
 
-if len(result.flags):
-    attention, pool = st.columns([3, 2], gap="medium")
-    with attention:
+if see_next := study.of(attention.see_next):
+    people, pool = st.columns([3, 2], gap="medium")
+    with people:
         st.header("Who needs attention", anchor=False)
-        elements.flags(result.flags)
-        elements.note(sentences.FLAG_CAUTION)
-        elements.download(result.flags, "flags.csv", "Download the flags")
+        st.text(see_next)
+        if len(current := tables.ongoing(result.flags)):
+            elements.flags(current)
+            elements.note(sentences.FLAG_CAUTION)
+            elements.download(result.flags, "flags.csv", "Download the flags")
     pool.header("The pool", anchor=False)
 else:
-    if (result.raters["status"] == "fine").any():
+    if result.flags.empty and (result.raters["status"] == "fine").any():
         st.success("Nobody is flagged.", icon=":material/check_circle:")
     pool = st.container()
 
 cards = pool.grid(2, min_column_width=320)
+if result.settings.standards:
+    with cards.card("Standards"):
+        st.text(study.of(standards.lead))
+        elements.link("standards", "See each rater's verdicts")
+if len(result.queue):
+    with cards.card("Review queue"):
+        st.text(study.of(daily.queue_lead))
+        elements.link("queue", "Open the queue")
 with cards.card("Two scores of the same work"):
     if has_agreement:
         st.html(study.of(glance.agreement_bar))
@@ -42,9 +52,11 @@ with cards.card("Two scores of the same work"):
         elements.note(sentences.reason(result, "exact"))
 with cards.card("Raters"):
     st.html(study.of(glance.roster))
-    st.page_link(
-        "app_pages/leaderboard.py", label="See the leaderboard", icon=":material/arrow_forward:"
-    )
+    elements.link("leaderboard", "See the leaderboard")
+
+if len(past := result.flags.dropna(subset="ended")):
+    st.header("Drifted, and came back", anchor=False)
+    elements.flags(past)
 
 with st.expander("Agreement statistics for the record"):
     elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")

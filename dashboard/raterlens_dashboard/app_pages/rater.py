@@ -4,9 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import profile, sentences, tables
+from raterlens_dashboard import profile, sentences, standards, tables, validity
 from raterlens_dashboard.charts import profile as charts
-from raterlens_dashboard.ui import elements, links, session
+from raterlens_dashboard.charts.trends import against_key, against_peers
+from raterlens_dashboard.ui import elements, links, session, trends
 
 HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "shared")
 
@@ -39,23 +40,37 @@ if name is None:
     st.stop()
 
 rater = study.of(Analysis.rater, name)
-with top:
-    elements.status(rater.figures["status"])
+if name not in tables.recovered(rater.flags):
+    with top:
+        elements.status(rater.figures["status"])
 elements.lead(profile.verdict(rater))
+elements.caution(study.of(standards.missed_by, name))
 if len(rater.flags):
     elements.flags(rater.flags, on_page_of=name)
     elements.note(sentences.FLAG_CAUTION)
-else:
+elif name not in study.of(standards.missing):
     say = st.success if rater.figures["status"] == "fine" else st.info
     say(elements.literal(study.of(profile.next_step, name)))
 
 figures = {key: rater.figures[key] for key in HEADLINE}
-elements.metrics({key: value for key, value in figures.items() if pd.notna(value)})
+elements.known_metrics(figures)
 elements.note(profile.standing(rater))
 elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
+
+if len(verdicts := study.of(standards.of_rater, name)):
+    st.header("Standards", anchor=False)
+    elements.table(verdicts, "The rater's verdict on each standard")
+if over_time := study.of(against_peers, name):
+    st.header("Over time", anchor=False)
+    trends.show(over_time)
+if rater.figures["validity_reads"] > 0:
+    st.header("On validity papers", anchor=False)
+    elements.known_metrics({key: rater.figures[key] for key in validity.HEADLINE})
+    trends.show(study.of(against_key, name))
 if not (scales := rater.scales):
     st.stop()
 
+st.header("Beside partners", anchor=False)
 scale = st.selectbox("Scale", scales, width=320) if len(scales) > 1 else scales[0]
 cards = st.grid(2, min_column_width=380)
 with cards.card("Use of the scale", caption="Beside partners, on the same responses"):

@@ -3,8 +3,9 @@
 from html import escape
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard.charts.palette import BLUE, ORANGE, SKY, STATUS_COLOURS
-from raterlens_dashboard.glossary import STATUSES, term
+from raterlens_dashboard.charts.palette import BLUE, GREEN, ORANGE, SKY, STATUS_COLOURS
+from raterlens_dashboard.glossary import PAST_DRIFT, STATUSES, flag_name, term
+from raterlens_dashboard.tables import recovered
 
 _MOST_NAMED = 40
 
@@ -30,11 +31,13 @@ def agreement_bar(result: Analysis) -> str:
 def roster(result: Analysis) -> str:
     """Every rater under their status: by name in a small pool, as a mark in a large one."""
     status = result.raters["status"]
+    status = status.mask(status.index.isin(recovered(result.flags)), PAST_DRIFT)
+    labels = STATUSES | {PAST_DRIFT: f"\N{CHECK MARK} {flag_name(PAST_DRIFT)}"}
     sections = []
-    for key, label in STATUSES.items():
+    for key, label in labels.items():
         if len(names := status.index[status == key]):
             shape, words = label.split(" ", 1)
-            colour = STATUS_COLOURS[key]
+            colour = STATUS_COLOURS.get(key, GREEN)
             marks = "".join(
                 _chip(name, colour) if len(names) <= _MOST_NAMED else _mark(name, shape, colour)
                 for name in names

@@ -10,7 +10,15 @@ import streamlit as st
 from raterlens.analysis import Analysis
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.exports import csv_bytes
-from raterlens_dashboard.glossary import BLANK, STATUSES, Style, flag_name, term
+from raterlens_dashboard.glossary import (
+    BLANK,
+    PAST_DRIFT,
+    STATUSES,
+    VERDICTS,
+    Style,
+    flag_name,
+    term,
+)
 from raterlens_dashboard.ui import links
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$:@&=+-]|\.(?=[^\W\d])|(?<=\d)[.)](?=\s)")
@@ -31,6 +39,8 @@ _WIDTHS = {
     "hand_out": 480,
     "reason": 420,
     "lines": 380,
+    "verdict": 140,
+    "why_queued": 560,
 }
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
 _STATUS_COLOURS: dict[str, Any] = {
@@ -83,6 +93,10 @@ def metrics(values: Mapping[str, Any]) -> None:
             st.metric(entry.label, entry.write(value), help=entry.meaning, border=True)
 
 
+def known_metrics(values: Mapping[str, Any]) -> None:
+    metrics({key: value for key, value in values.items() if pd.notna(value)})
+
+
 def pool_metrics(result: Analysis, keys: Iterable[str]) -> None:
     values = {key: result.summary[key] for key in keys}
     metrics(values)
@@ -126,7 +140,7 @@ def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = Non
         hide_index=True,
         placeholder=BLANK,
         # Text wraps only in tall rows.
-        row_height=70 if {"detail", "message"} & set(frame) else None,
+        row_height=70 if {"detail", "message", "why_queued"} & set(frame) else None,
         height="content" if len(frame) <= _MOST_ROWS else 35 * _MOST_ROWS,
         alt=shows,
     )
@@ -137,6 +151,12 @@ def download(frame: pd.DataFrame, file_name: str, label: str = "Download CSV") -
     offer(label, lambda: csv_bytes(frame), file_name)
 
 
+def header_with_download(title: str, frame: pd.DataFrame, file_name: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header(title, anchor=False)
+        download(frame, file_name)
+
+
 def offer(label: str, make: Callable[[], str | bytes], file_name: str) -> None:
     """The file is made only on a click."""
     st.download_button(
@@ -144,16 +164,20 @@ def offer(label: str, make: Callable[[], str | bytes], file_name: str) -> None:
     )
 
 
-def search(key: str) -> str:
+def search(key: str, label: str = "Find a rater") -> str:
     return st.text_input(
-        "Find a rater",
+        label,
         key=key,
-        placeholder="Find a rater",
+        placeholder=label,
         label_visibility="collapsed",
         icon=":material/search:",
         live=True,
-        width=260,
+        width=300,
     )
+
+
+def link(page: str, label: str) -> None:
+    st.page_link(f"app_pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 
 def status(key: str) -> None:
@@ -162,12 +186,18 @@ def status(key: str) -> None:
 
 def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     """The most serious flags in full, with a way to each rater, and the rest one click away."""
+    found = found.assign(kind=tables.kinds(found))
     for place, flag in enumerate(found.head(_MOST_CARDS).to_dict("records")):
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                if on_page_of is not None and not place:
+                is_over = flag["kind"] == PAST_DRIFT
+                if on_page_of is not None and not place and not is_over:
                     st.markdown("**Do this first**", width="content")
-                st.badge(literal(flag_name(flag["kind"])), icon=":material/flag:", color="orange")
+                st.badge(
+                    literal(flag_name(flag["kind"])),
+                    icon=":material/history:" if is_over else ":material/flag:",
+                    color="green" if is_over else "orange",
+                )
                 st.space("stretch")
                 for name in (flag["rater"], flag["partner"]):
                     if pd.notna(name) and name != on_page_of:
@@ -176,7 +206,7 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     if len(rest := found.iloc[_MOST_CARDS:]):
         with st.expander(sentences.counted(len(rest), "more flag")):
             rows = rest[["rater", "partner", "message"]].fillna("")
-            table(rows, "The other flags")
+            table(rows, f"The other flags, from one on {rest['kind'].iloc[0]}")
 
 
 def _rater_link(name: str) -> None:
@@ -219,6 +249,10 @@ def _column(key: str, pinned: bool) -> Any:
     if key == "status":
         return st.column_config.MultiselectColumn(
             **shared, options=list(STATUSES.values()), color=list(_STATUS_COLOURS.values())
+        )
+    if key == "verdict":
+        return st.column_config.MultiselectColumn(
+            **shared, options=list(VERDICTS.values()), color=["orange", "gray", "blue"]
         )
     if entry.style not in _NUMBER_FORMATS:
         return st.column_config.Column(**shared)

@@ -1,6 +1,7 @@
 """What this visitor is looking at, and the bounded caches that all visitors share."""
 
 import os
+from copy import copy
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -8,15 +9,19 @@ from pathlib import Path
 import streamlit as st
 
 from raterlens.choices import Choices
-from raterlens.errors import InputError, QuestionError
+from raterlens.errors import EmptyError, InputError, QuestionError
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview
 from raterlens.settings import Settings
 from raterlens.settings_file import load_settings
 from raterlens.simulate import DEMOS
-from raterlens_dashboard.launch import SETTINGS_VARIABLE, SOURCE_VARIABLE
-from raterlens_dashboard.sources import DemoSource, Paths, Source
-from raterlens_dashboard.study import Study
+from raterlens_dashboard import launch
+from raterlens_dashboard.live.files import FileFeed
+from raterlens_dashboard.live.follower import Follower, State
+from raterlens_dashboard.live.playback import Playback
+from raterlens_dashboard.live.query import QueryFeed
+from raterlens_dashboard.sources import DemoSource, Source, for_demo
+from raterlens_dashboard.study import Reading, Study
 from raterlens_dashboard.ui import elements, sidebar
 
 
@@ -28,16 +33,33 @@ class View:
     settings: Settings = field(default_factory=Settings)
     """What the source is read with."""
     reading: str = ""
-    """A fingerprint of the source and those settings."""
-    ratings: Ratings | None = None
+    """A fingerprint of those settings and of which source it is, but not of what it holds now."""
+    read: Reading | None = None
     selection: sidebar.Selection | None = None
     problem: str = ""
     question: QuestionError | None = None
+    follower: Follower | None = None
+    state: State | None = None
+    """What the follower had when this run began."""
+    is_refresh: bool = False
+    """Whether new ratings began this run, and not the visitor."""
+
+    @property
+    def ratings(self) -> Ratings | None:
+        return self.read.ratings if self.read else None
+
+    @property
+    def read_with(self) -> Settings:
+        return for_demo(self.settings) if isinstance(self.source, DemoSource) else self.settings
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.state and not self.read and isinstance(self.state.error, EmptyError))
 
 
-def served() -> Paths | None:
-    paths = os.environ.get(SOURCE_VARIABLE)
-    return Paths(tuple(map(Path, paths.split("\n")))) if paths else None
+def served() -> Follower | None:
+    paths, key = (os.environ.get(name, "") for name in (launch.SOURCE_VARIABLE, launch.KEY_VARIABLE))
+    return _follower(paths, key, **launch.handed) if paths or launch.handed else None
 
 
 def choose(source: Source | None) -> None:
@@ -64,17 +86,22 @@ def settings_file_name() -> str:
 
 def open_view() -> View:
     """Reads the source and draws the sidebar. The entry script calls it once a run."""
-    view = st.session_state["view"] = View()
+    view = st.session_state["view"] = View(is_refresh=st.session_state.pop("refreshing", False))
     try:
-        view.source = st.session_state.get("source") or served() or DemoSource(next(iter(DEMOS)))
+        view.source, view.follower = _source()
         view.settings = _settings()
-        view.reading = sha256(f"{view.source.fingerprint} {view.settings}".encode()).hexdigest()
-        view.ratings = _read(view.reading, view.source, view.settings)
-        view.selection = sidebar.draw(view.ratings, view.reading)
+        identity = view.source.fingerprint if view.source else "served"
+        view.reading = sha256(f"{identity} {view.settings}".encode()).hexdigest()
+        view.read = _open(view)
+        view.selection = sidebar.draw(view.read.ratings, view.reading)
     except InputError as error:
         view.problem = str(error)
         view.question = error if isinstance(error, QuestionError) else None
     return view
+
+
+def asked(state: State) -> QuestionError | None:
+    return state.error if isinstance(state.error, QuestionError) else None
 
 
 def preview() -> Preview | None:
@@ -82,7 +109,7 @@ def preview() -> Preview | None:
     current = view()
     if current.source is None or not current.reading:
         return None
-    return _preview(current.reading, current.source, current.settings)
+    return _preview(current.source.fingerprint, current.settings, current.source)
 
 
 def view() -> View:
@@ -92,7 +119,10 @@ def view() -> View:
 def study() -> Study:
     """The analysis in view. Where there is none, the page says why and ends."""
     current = view()
-    if current.ratings is None or (chosen := current.selection) is None:
+    if current.is_waiting:
+        elements.lead(f"Waiting for the first rating. {current.problem}")
+        st.stop()
+    if (read := current.read) is None or (chosen := current.selection) is None:
         elements.stop_at(current.problem, is_question=current.question is not None)
     slot = st.empty()
 
@@ -100,10 +130,8 @@ def study() -> Study:
         slot.progress(float(fraction), text)
 
     try:
-        found = _study(
-            chosen.content, chosen.tasks, chosen.criteria, chosen.settings, current.ratings
-        )
-        found.analyze(show_progress)
+        found = read.study(chosen, lambda: _study(read.ratings, chosen))
+        found.analyze(None if current.is_refresh else show_progress)
     except InputError as error:
         slot.empty()
         elements.stop_at(str(error))
@@ -113,7 +141,7 @@ def study() -> Study:
 
 def _settings_file() -> tuple[str, str | bytes | Settings]:
     """The name and source of the visitor's own, or else of the server's."""
-    path = os.environ.get(SETTINGS_VARIABLE, "")
+    path = os.environ.get(launch.SETTINGS_VARIABLE, "")
     return st.session_state.get("settings_file") or (Path(path).name, path or Settings())
 
 
@@ -122,25 +150,53 @@ def _settings() -> Settings:
     return replace(settings, read=st.session_state.get("choices") or settings.read)
 
 
+def _source() -> tuple[Source | None, Follower | None]:
+    source = st.session_state.get("source")
+    if source is None and (follower := served()):
+        return None, follower
+    source = source or DemoSource(next(iter(DEMOS)))
+    plays = isinstance(source, DemoSource) and source.demo.plays_in
+    return source, _playback(source) if plays else None
+
+
+def _open(view: View) -> Reading:
+    if view.follower is None:
+        assert view.source
+        return _read(view.reading, view.source, view.settings)
+    state = view.state = view.follower.state(view.read_with)
+    view.source, view.question = view.source or state.snapshot, asked(state)
+    if state.reading is None:
+        # A copy, since raising the one that all viewers share would grow its traceback.
+        raise copy(state.error) or EmptyError(f"{view.follower.feed.name} is being read.")
+    return state.reading
+
+
+@st.cache_resource(max_entries=1, show_spinner=False)
+def _follower(paths: str, key: str, url: str = "", query: str = "") -> Follower:
+    key_file = Path(key) if key else None
+    if url:
+        return Follower(QueryFeed(url, query, key_file))
+    return Follower(FileFeed([Path(path) for path in paths.split("\n")], key_file))
+
+
+@st.cache_resource(show_spinner=False)
+def _playback(source: DemoSource) -> Follower:
+    return Follower(Playback(source.demo))
+
+
 @st.cache_resource(max_entries=4, show_spinner="Reading the ratings")
-def _read(reading: str, _source: Source, _settings: Settings) -> Ratings:
-    return _source.read(_settings)
+def _read(reading: str, _source: Source, _settings: Settings) -> Reading:
+    return Reading(_source.read(_settings), reading)
 
 
-@st.cache_resource(max_entries=8, show_spinner="Looking at the columns")
-def _preview(reading: str, _source: Source, _settings: Settings) -> Preview | None:
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _preview(content: str, settings: Settings, _source: Source) -> Preview | None:
     try:
-        return _source.preview(_settings)
+        return _source.preview(settings)
     except InputError:
         return None
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _study(
-    content: str,
-    tasks: tuple[str, ...],
-    criteria: tuple[str, ...],
-    settings: Settings,
-    _ratings: Ratings,
-) -> Study:
-    return Study(_ratings.select(tasks, criteria) if tasks or criteria else _ratings, settings)
+def _study(ratings: Ratings, chosen: sidebar.Selection) -> Study:
+    cut = (chosen.tasks, chosen.criteria, chosen.period.since, chosen.period.until)
+    return Study(ratings.select(*cut) if any(cut) else ratings, chosen.settings)

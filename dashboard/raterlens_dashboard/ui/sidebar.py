@@ -1,12 +1,18 @@
 """The filters and settings, which hold across pages."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import get_args
 
 import streamlit as st
 
 from raterlens.ratings import Facet, Ratings
 from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+from raterlens_dashboard import periods
+from raterlens_dashboard.candidates import with_mark_on_scale
+from raterlens_dashboard.periods import Period
+from raterlens_dashboard.study import Study
+from raterlens_dashboard.ui import policy
 
 _METHODS: dict[Method, str] = {"pairwise": "Pairwise (recommended)", "jmle": "Joint, as in Facets"}
 _SCALES: dict[Scales, str] = {
@@ -16,6 +22,7 @@ _SCALES: dict[Scales, str] = {
     "item": "One per task and criterion",
     "rater": "One per rater",
 }
+_ANY_TIME = (datetime(1950, 1, 1), datetime(2100, 1, 1))
 _MATCHES: dict[Match, str] = {"scores": "Equal scores", "levels": "Equal levels above the lowest"}
 
 
@@ -26,23 +33,34 @@ class Selection:
     tasks: tuple[str, ...]
     criteria: tuple[str, ...]
     settings: Settings
+    period: Period
+
+    def study(self, ratings: Ratings) -> Study:
+        if self.tasks or self.criteria or self.period != Period():
+            ratings = ratings.select(
+                self.tasks, self.criteria, self.period.since, self.period.until
+            )
+        return Study(ratings, with_mark_on_scale(self.settings, ratings))
 
 
 def draw(ratings: Ratings, content: str) -> Selection:
     with st.sidebar:
+        period = _period(ratings)
         tasks = _filter("task", ratings.task, "All tasks")
         criteria = _filter("criterion", ratings.criterion, "All criteria")
         with st.expander("Analysis settings", icon=":material/tune:"):
-            return Selection(content, tasks, criteria, _settings(ratings))
+            return Selection(content, tasks, criteria, _settings(ratings), period)
 
 
 def clear_filters() -> None:
     for key in ("task", "criterion"):
         st.session_state[key] = []
+    st.session_state.update(period=periods.EVERYTHING, since=None, until=None)
 
 
 def reset_settings() -> None:
     st.session_state["defaults"] = None
+    policy.forget()
 
 
 def _start_from(settings: Settings) -> None:
@@ -53,6 +71,29 @@ def _start_from(settings: Settings) -> None:
     st.session_state["defaults"] = defaults
     st.session_state.update(
         {key: value for key, value in defaults.items() if is_new or key not in st.session_state}
+    )
+
+
+def _period(ratings: Ratings) -> Period:
+    if (extent := periods.extent(ratings)) is None:
+        return Period()
+    choice = st.selectbox(
+        "Period",
+        periods.CHOICES,
+        key="period",
+        bind="query-params",
+        help="The last hour and today count back from the newest rating, not from the clock.",
+    )
+    if choice != periods.RANGE:
+        return Period.recent(choice, extent[1])
+    st.caption("The ratings run from {:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}.".format(*extent))
+    return Period.between(_moment("From", "since"), _moment("Until", "until"))
+
+
+def _moment(label: str, key: str) -> datetime | None:
+    """The bounds are fixed, so that a choice outlasts a change in the ratings."""
+    return st.datetime_input(
+        label, None, *_ANY_TIME, key=key, format="YYYY-MM-DD", step=60, bind="query-params"
     )
 
 
@@ -102,6 +143,7 @@ def _settings(ratings: Ratings) -> Settings:
         match=match,
         ignore=ignore,
         min_overlap=overlap,
+        **policy.edits(),
     )
 
 

@@ -1,0 +1,48 @@
+"""The day's figures: trends for the pool, and the table that scoring programmes expect."""
+
+import streamlit as st
+
+from raterlens_dashboard import daily, sentences
+from raterlens_dashboard.charts import daily as charts
+from raterlens_dashboard.charts.trends import against_peers
+from raterlens_dashboard.ui import elements, session, trends
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(daily.lead))
+trends.show(study.of(against_peers), study.of(daily.why_no_trend))
+
+st.header("The daily table", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    by = "rater"
+    if len(offered := daily.breakdowns(result)) > 1:
+        by = st.segmented_control(
+            "Rows",
+            offered,
+            default="rater",
+            format_func="By {}".format,
+            required=True,
+            key="daily_by",
+            label_visibility="collapsed",
+        )
+    st.space("stretch")
+    elements.download(study.of(daily.with_pool, by), f"daily_by_{by}.csv")
+table = study.of(daily.figures, by)
+elements.table(table, f"The daily figures by {by}")
+if table["exact"].isna().all():
+    elements.note(f"There is no exact agreement. {sentences.reason(result, 'exact')}")
+else:
+    elements.note(
+        "Each score counts once here, however many partners it has. The Overview and the "
+        "Leaderboard count pairs, so they differ where many raters read the same papers."
+    )
+if "team" not in offered:
+    elements.note("With a team column, the table can be shown by team too.")
+
+if (distribution := study.of(charts.distribution, by)) is not None:
+    with st.card(
+        "Score distribution against the pool's",
+        caption="Orange: given more often than by everyone. Blue: less. The papers matter too",
+    ):
+        elements.chart(distribution, "The share of each score")

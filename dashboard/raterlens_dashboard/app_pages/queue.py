@@ -1,0 +1,32 @@
+"""The responses that need a third read or a back-read."""
+
+import streamlit as st
+
+from raterlens_dashboard import candidates, daily
+from raterlens_dashboard.ui import elements, policy, session
+
+MOST_SHOWN = 1000
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(daily.queue_lead))
+queue = study.of(daily.queue)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    query = elements.search("find_queued", "Find a response, rater or reason") if len(queue) else ""
+    if candidates.is_calibrated(result):
+        policy.ask_pass_mark(result.ratings, result.settings)
+    st.space("stretch")
+    if len(queue):
+        elements.download(result.queue, "queue.csv", f"Download all {len(queue):,}")
+
+found = daily.queued_matching(queue, query)
+if query and found.empty:
+    st.info("Nothing in the queue contains that text.", icon=":material/search_off:")
+elements.table(found.head(MOST_SHOWN), "The responses to read again, the most urgent first")
+if len(found) > MOST_SHOWN:
+    elements.note(f"These are the first {MOST_SHOWN:,} of {len(found):,}.")
+elements.note(
+    "A response leaves the queue once its adjudication, back-read or resolved score is among the "
+    "ratings in view. Validity papers and those with four readers are never queued."
+)

@@ -1,0 +1,21 @@
+"""The programme's own thresholds, and who meets them."""
+
+import streamlit as st
+
+from raterlens_dashboard import standards
+from raterlens_dashboard.glossary import VERDICTS
+from raterlens_dashboard.ui import elements, policy, saving, session
+
+study = session.study()
+result = study.result
+
+elements.lead(study.of(standards.lead))
+with st.card("Your standards", icon=":material/rule:"):
+    policy.ask_standards(result.settings.standards)
+    saving.offer_settings_file()
+
+if len(result.standards):
+    elements.header_with_download("Each rater", result.standards, "standards.csv")
+    elements.caution(study.of(standards.unmeasured))
+    elements.table(study.of(standards.by_rater), "Each rater's verdicts, those who miss first")
+    elements.note(f"{', '.join(VERDICTS.values())}. {standards.CAUTION}")

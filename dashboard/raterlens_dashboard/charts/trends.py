@@ -1,0 +1,127 @@
+"""Figures over time. Periods stand side by side, so that nights and weekends take no room."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from raterlens.analysis import Analysis
+from raterlens_dashboard.charts.canvas import canvas, literal
+from raterlens_dashboard.charts.palette import BLUE, GREEN, GREY, ORANGE
+from raterlens_dashboard.glossary import term
+from raterlens_dashboard.sentences import who
+
+CAPTIONS = {
+    "exact": ("Agreement", "Scores equal to the partner's"),
+    "distance": ("Disagreement", "Points from the partner's score; lower is better"),
+    "mean": ("Severity", "The mean score, which also follows the papers"),
+    "gap": ("Severity", "Points above or below partners; bars are two S.E. each way"),
+    "pace": ("Pace", "Typical seconds from one paper to the next"),
+    "validity_exact": ("Matching the key", "Scores equal to the key"),
+    "validity_bias": ("Level against the key", "Points above or below the key"),
+}
+AGAINST_KEY = ("validity_exact", "validity_bias")
+FEW = 10
+HOLLOW = f"A hollow dot rests on fewer than {FEW} reads. Periods without ratings are left out."
+_RESTS_ON = {"mean": "reads", "pace": "reads", **dict.fromkeys(AGAINST_KEY, "validity_reads")}
+_MOST_TICKS = 5
+
+
+def against_peers(result: Analysis, name: str | None = None) -> dict[str, go.Figure]:
+    agreement = "exact" if pd.notna(result.summary["exact"]) else "distance"
+    return _charts(result, name, (agreement, "mean" if name is None else "gap", "pace"))
+
+
+def against_key(result: Analysis, name: str | None = None) -> dict[str, go.Figure]:
+    return _charts(result, name, AGAINST_KEY)
+
+
+def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[str, go.Figure]:
+    """One for each figure that is known in two periods or more."""
+    pool = result.trend()
+    own = pool if name is None else result.trend(name).reindex(pool.index)
+    starts, charts = pd.DatetimeIndex(pool.index), {}
+    for key in (key for key in keys if key in own and own[key].count() > 1):
+        figure = charts[key] = _frame(starts, key)
+        if name is None:
+            _line(figure, pool, key, "Everyone", BLUE)
+            continue
+        if key in pool:
+            _line(figure, pool, key, "Everyone", GREY)
+        _line(figure, own, key, *literal([who(name, "Rater")], longest=24), BLUE)
+        figure.update_layout(showlegend=True)
+        for flag in result.rater(name).flags.dropna(subset="began").to_dict("records"):
+            _mark_drift(figure, starts, flag["began"], flag["ended"])
+    return charts
+
+
+def _frame(starts: pd.DatetimeIndex, key: str) -> go.Figure:
+    style, ticks = term(key).style, slice(None, None, -(-len(starts) // _MOST_TICKS))
+    figure = canvas(
+        height=250,
+        showlegend=False,
+        xaxis={
+            "tickvals": list(range(len(starts)))[ticks],
+            "ticktext": _labels(starts, "<br>")[ticks],
+            "tickangle": 0,
+            "range": [-0.5, len(starts) - 0.5],
+            "showgrid": False,
+        },
+        yaxis={
+            "tickformat": ".0%" if style == "share" else "",
+            "rangemode": "normal" if key == "mean" else "tozero",
+        },
+    )
+    if style == "signed":
+        figure.add_hline(0, line={"color": GREY, "width": 1})
+    return figure
+
+
+def _labels(starts: pd.DatetimeIndex, joint: str) -> list[str]:
+    days = starts.normalize()
+    parts = {
+        "%H:%M": bool((starts != days).any()),
+        "%d %b": days.nunique() > 1,
+        "%Y": days.year.nunique() > 1,
+    }
+    return list(starts.strftime(joint.join(part for part, varies in parts.items() if varies)))
+
+
+def _line(figure: go.Figure, table: pd.DataFrame, key: str, name: str, colour: str) -> None:
+    reads, entry = table[_RESTS_ON.get(key, "compared")].fillna(0), term(key)
+    facts = zip(_labels(pd.DatetimeIndex(table.index), ", "), table[key], reads, strict=True)
+    bars: dict[str, Any] = {"thickness": 1, "width": 0, "color": colour}
+    figure.add_scatter(
+        y=table[key].to_numpy(),
+        name=name,
+        mode="lines" if colour == GREY else "lines+markers",
+        line={"color": colour, "width": 1.5 if colour == GREY else 2},
+        marker={"symbol": np.where(reads < FEW, "circle-open", "circle"), "size": 7},
+        error_y={"array": 2 * table["gap_se"].to_numpy(), **bars} if key == "gap" else None,
+        text=[f"From {when}: {entry.write(value)} ({n:,.0f} read)" for when, value, n in facts],
+        hovertemplate="%{text}",
+    )
+
+
+def _mark_drift(
+    figure: go.Figure, starts: pd.DatetimeIndex, began: pd.Timestamp, ended: pd.Timestamp
+) -> None:
+    goes_on = pd.isna(ended)
+    figure.add_vrect(
+        x0=_place(starts, began),
+        x1=len(starts) - 0.5 if goes_on else _place(starts, ended),
+        fillcolor=ORANGE if goes_on else GREEN,
+        opacity=0.15,
+        line_width=0,
+        layer="below",
+        name="Drift, still going on" if goes_on else "Drift, now over",
+        showlegend=True,
+    )
+
+
+def _place(starts: pd.DatetimeIndex, moment: pd.Timestamp) -> float:
+    """A period's dot stands at its middle."""
+    period = int((starts <= moment).sum()) - 1
+    length = (starts[1:] - starts[:-1]).min()
+    return period - 0.5 + min((moment - starts[period]) / length, 1)

@@ -1,0 +1,45 @@
+"""The stretch of time in view. It counts back from the newest rating, never from the clock."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from raterlens.monitoring.evidence import in_words
+from raterlens.ratings import Ratings
+
+EVERYTHING, LAST_HOUR, TODAY, RANGE = CHOICES = ("Everything", "Last hour", "Today", "A range")
+NO_TIMES = "These ratings have no times, so there is no pace, trend or period to choose."
+_REST_OF_MINUTE = pd.Timedelta(minutes=1) - pd.Timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Period:
+    since: pd.Timestamp | None = None
+    until: pd.Timestamp | None = None
+    words: str = ""
+
+    @classmethod
+    def recent(cls, choice: str, newest: pd.Timestamp) -> Self:
+        """Everything, unless the choice is the last hour or today."""
+        end = f"up to the newest rating, {in_words(newest)}"
+        if choice == LAST_HOUR:
+            return cls(newest - pd.Timedelta(hours=1), None, f"The last hour {end}")
+        return cls(newest.normalize(), None, f"The day {end}") if choice == TODAY else cls()
+
+    @classmethod
+    def between(cls, first: datetime | None, last: datetime | None) -> Self:
+        """The last minute counts whole, as whoever types 14:30 expects."""
+        since, until = (None if end is None else pd.Timestamp(end) for end in (first, last))
+        ends = (("from", since), ("until", until))
+        words = " ".join(f"{word} {end:%Y-%m-%d %H:%M}" for word, end in ends if end is not None)
+        return cls(since, None if until is None else until + _REST_OF_MINUTE, words.capitalize())
+
+
+def extent(ratings: Ratings) -> tuple[pd.Timestamp, pd.Timestamp] | None:
+    """The times of the oldest and the newest rating, if there are any."""
+    if ratings.time is None or np.isnat(ratings.time).all():
+        return None
+    return pd.Timestamp(np.nanmin(ratings.time)), pd.Timestamp(np.nanmax(ratings.time))

@@ -1,0 +1,97 @@
+"""The programme's standards and pass mark, as this visitor has edited them."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import streamlit as st
+
+from raterlens.errors import InputError
+from raterlens.ratings import Ratings
+from raterlens.settings import Settings
+from raterlens.standards import Standards
+from raterlens_dashboard.candidates import score_range
+from raterlens_dashboard.glossary import term
+from raterlens_dashboard.standards import PRESETS
+from raterlens_dashboard.ui import elements
+
+_THRESHOLDS = [field.name for field in fields(Standards) if field.name != "presets"]
+
+
+def edits() -> dict[str, Any]:
+    """Fields of `Settings`. They are kept apart from the controls, which leave with their page."""
+    return st.session_state.setdefault("policy", {})
+
+
+def forget() -> None:
+    edits().clear()
+
+
+def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
+    low, high = score_range(ratings)
+    st.session_state.setdefault("pass_mark", settings.pass_mark)
+    st.number_input(
+        f"Pass mark, as a mean score from {low:g} to {high:g}",
+        low,
+        high,
+        value=None,
+        step=0.25,
+        placeholder="Type a pass mark",
+        key="pass_mark",
+        on_change=lambda: edits().update(pass_mark=st.session_state["pass_mark"]),
+        width=320,
+    )
+
+
+def ask_standards(current: Standards) -> None:
+    st.session_state.setdefault("presets", list(current.presets))
+    st.pills(
+        "Published sets",
+        list(PRESETS),
+        selection_mode="multi",
+        format_func=lambda key: PRESETS[key][0],
+        key="presets",
+        on_change=_keep_standards,
+        help="\n\n".join(f"**{name}**: {sets}" for name, sets in PRESETS.values()),
+    )
+    with st.grid(4, min_column_width=190):
+        for name in _THRESHOLDS:
+            _ask_threshold(name, current)
+    if problem := st.session_state.get("standards_problem"):
+        elements.caution(problem)
+    elements.note("A figure typed here replaces the published one, which is shown in grey.")
+
+
+def _per_unit(name: str) -> int:
+    return 100 if term(name).style == "share" else 1
+
+
+def _ask_threshold(name: str, current: Standards) -> None:
+    entry, own, unit = term(name), getattr(current, name), _per_unit(name)
+    published = Standards(current.presets).thresholds().get(name)
+    hint = "Not set" if published is None else f"{published * unit:g}"
+    is_fit = name.startswith("mean_square")
+    st.session_state.setdefault(f"standard {name}", None if own is None else float(own * unit))
+    st.number_input(
+        entry.label if is_fit else f"{entry.label}, at least{' (%)' if unit > 1 else ''}",
+        0.0,
+        10.0 if is_fit else float(unit),
+        value=None,
+        step=0.05 * unit,
+        format="%g",
+        placeholder="By the scale" if name == "exact" and "naep" in current.presets else hint,
+        key=f"standard {name}",
+        on_change=_keep_standards,
+        help=entry.meaning,
+    )
+
+
+def _keep_standards() -> None:
+    """A threshold of 0 is none."""
+    state = st.session_state
+    typed = {name: state[f"standard {name}"] for name in _THRESHOLDS}
+    own: dict[str, Any] = {n: round(v / _per_unit(n), 10) for n, v in typed.items() if v}
+    try:
+        edits()["standards"] = replace(Standards(tuple(state["presets"])), **own)
+        state.pop("standards_problem", None)
+    except InputError:
+        state["standards_problem"] = "Not applied: the lowest fit must be below the highest."
