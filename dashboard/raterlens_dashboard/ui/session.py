@@ -130,7 +130,7 @@ def study() -> Study:
         slot.progress(float(fraction), text)
 
     try:
-        found = read.study(chosen, lambda: _study(read.ratings, chosen))
+        found = read.study(chosen, lambda: chosen.study(read.ratings))
         found.analyze(None if current.is_refresh else show_progress)
     except InputError as error:
         slot.empty()
@@ -195,8 +195,3 @@ def _preview(content: str, settings: Settings, _source: Source) -> Preview | Non
         return _source.preview(settings)
     except InputError:
         return None
-
-
-def _study(ratings: Ratings, chosen: sidebar.Selection) -> Study:
-    cut = (chosen.tasks, chosen.criteria, chosen.period.since, chosen.period.until)
-    return Study(ratings.select(*cut) if any(cut) else ratings, chosen.settings)
