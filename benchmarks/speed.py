@@ -1,120 +1,116 @@
-"""Time RaterLens's whole analysis beside raschpy's Rasch fit alone, on the same ratings.
+"""RaterLens's speed: beside raschpy, as the data grows, and on awkward designs.
 
-Each is timed in a fresh process, after a small warm-up that leaves imports out of the figure.
-Peak memory is that process's, with the interpreter, libraries and ratings in it.
+python benchmarks/speed.py [PART ...] [--repeats N]
 """
 
 import argparse
-import multiprocessing
 import os
 import platform
-import resource
-import statistics
-import sys
+import tempfile
 import time
 import warnings
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
 
-if TYPE_CHECKING:
-    import pandas as pd
+from measuring import Cost, Job, apart, measure, peak_megabytes
 
-POINTS = 6
-LONG_RUN_SECONDS = 10  # a run this long is steady enough not to repeat
-
-
-class Job(NamedTuple):
-    responses: int
-    raters: int
-    criteria: int
-
-    def ratings(self) -> "pd.DataFrame":
-        # Imported here to keep the parent small: on Linux a child inherits its peak memory.
-        from raterlens.simulate import Design, simulate
-
-        criteria = tuple(f"C{number + 1}" for number in range(self.criteria))
-        design = Design(self.responses, self.raters, criteria=criteria, points=POINTS)
-        return simulate(design, seed=1).ratings
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-JOBS = {
-    "rubric": Job(5_000, 50, 4),
-    "holistic": Job(20_000, 100, 1),
-    "large": Job(50_000, 300, 4),
+LARGE = Job(50_000, 300, 4)
+BESIDE_RASCHPY = {
+    "5,000 responses, 50 raters, 4 criteria": Job(5_000, 50, 4),
+    "20,000 responses, 100 raters, 1 score": Job(20_000, 100),
+    "50,000 responses, 300 raters, 4 criteria": LARGE,
 }
-Contender = Callable[["pd.DataFrame"], Callable[[], object]]
+DESIGNS = {
+    "36,000 responses, 11,000 raters at random": Job(36_000, 11_000),
+    "36,000 responses, 11,000 raters in a chain": Job(36_000, 11_000, chain=True),
+    "110 raters read all of 1,000 responses": Job(1_000, 110, reads=None),
+    "200 linking papers, 300 raters, 20,000 in all": Job(20_000, 300, linking=200),
+    "40 tasks, 20,000 responses, 100 raters": Job(20_000, 100, tasks=40),
+    "0-100 scale, 20,000 responses, 100 raters": Job(20_000, 100, points=101),
+}
 
 
-def whole_analysis(frame: "pd.DataFrame", method: str) -> Callable[[], object]:
+def whole_analysis(source, method="pairwise"):
     import raterlens
 
-    def run() -> object:
-        result = raterlens.analyze(raterlens.read(frame), method=method)
+    def run():
+        result = raterlens.analyze(raterlens.read(source), method=method)
         return result.raters, result.flags, dict(result.summary)
 
     return run
 
 
-def raschpy_fit(frame: "pd.DataFrame") -> Callable[[], object]:
+def raschpy_fit(frame):
     """Reshaping the ratings to the layout that raschpy needs is not counted against it."""
     from raschpy import MFRM
 
     warnings.simplefilter("ignore")
     table = frame.pivot(index=["rater", "response"], columns="criterion", values="score") - 1
-    return lambda: MFRM(table, max_score=POINTS - 1).calibrate(model="global")
+    return lambda: MFRM(table, max_score=5).calibrate(model="global")
 
 
-def measure(contender: Contender, job: Job, repeats: int) -> Cost:
-    contender(Job(200, 5, job.criteria).ratings())()
-    run, times = contender(job.ratings()), []
-    while len(times) < repeats and max(times, default=0) < LONG_RUN_SECONDS:
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Cost(statistics.median(times), peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+def peer(repeats):
+    """Our whole analysis beside raschpy's Rasch fit alone."""
+    for label, job in BESIDE_RASCHPY.items():
+        theirs = measure(raschpy_fit, job, repeats)
+        print(label, theirs.row(f"raschpy {version('raschpy')}"), sep="\n")
+        for method in ("pairwise", "jmle"):
+            ours = measure(partial(whole_analysis, method=method), job, repeats)
+            print(ours.row(method, f"{theirs.seconds / ours.seconds:.1f} times as fast"))
 
 
-def measure_apart(contender: Contender, job: Job, repeats: int) -> Cost:
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure, contender, job, repeats).result()
+def growth(repeats):
+    """Ten times the ratings, by 300 raters on 4 criteria."""
+    last = None
+    for responses in (5_000, 50_000, 500_000):
+        cost = measure(whole_analysis, LARGE._replace(responses=responses), repeats)
+        remark = f"{cost.seconds / last.seconds:.1f} times the last" if last else ""
+        print((last := cost).row(f"{8 * responses:,} ratings", remark))
 
 
-def compare(name: str, repeats: int, alone: bool) -> None:
-    job = JOBS[name]
-    print(f"\n{name}: {2 * job.responses * job.criteria:,} ratings, {job}")
-    peer = None if alone else measure_apart(raschpy_fit, job, repeats)
-    if peer:
-        print(_row("raschpy, fit only", peer), flush=True)
-    for method in ("pairwise", "jmle"):
-        ours = measure_apart(partial(whole_analysis, method=method), job, repeats)
-        ratio = f"{peer.seconds / ours.seconds:7.1f}x raschpy's speed" if peer else ""
-        print(_row(f"RaterLens, {method}", ours) + ratio, flush=True)
+def designs(repeats):
+    """Designs that are hard for other tools."""
+    large = measure(whole_analysis, LARGE, repeats)
+    for label, job in DESIGNS.items():
+        cost = measure(whole_analysis, job, repeats)
+        print(cost.row(label, f"{cost.seconds / large.seconds:.1f} times the 400,000-rating job"))
 
 
-def _row(label: str, cost: Cost) -> str:
-    return f"  {label:20}{cost.seconds:8.3f} s{cost.megabytes:7.0f} MB"
+def ten_million(_):
+    """Ten million ratings with their times, from a CSV file to results."""
+    for criteria in (4, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "ratings.csv")
+            apart(_write, Job(5_000_000 // criteria, 300, criteria, pace=60), path)
+            print(apart(_from_file, path).row(f"{criteria} to a read"))
 
 
-def main() -> None:
+def _write(job, path):
+    job.ratings().to_csv(path, index=False)
+
+
+def _from_file(path):
+    start = time.perf_counter()
+    whole_analysis(path)()
+    return Cost(time.perf_counter() - start, peak_megabytes())
+
+
+PARTS = {part.__name__: part for part in (peer, growth, designs, ten_million)}
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=5, help="the median is shown")
-    parser.add_argument("--alone", action="store_true", help="leave raschpy out")
-    args = parser.parse_args()
-    libraries = ["raterlens", "numpy", "pandas", *([] if args.alone else ["raschpy"])]
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    print(", ".join(f"{name} {version(name)}" for name in libraries))
-    for name in args.jobs:
-        compare(name, max(args.repeats, 1), args.alone)
+    print(", ".join(f"{name} {version(name)}" for name in ("raterlens", "numpy", "pandas")))
+    for name in options.parts or PARTS:
+        print(f"\n{PARTS[name].__doc__}", flush=True)
+        PARTS[name](max(options.repeats, 1))
 
 
 if __name__ == "__main__":
