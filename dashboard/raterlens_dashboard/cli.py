@@ -1,21 +1,30 @@
 """The `raterlens` command. Each command imports its own libraries, so that --help is instant."""
 
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date, datetime, time
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, cast, get_args
+from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 from typer import Argument, Option
 
 import raterlens
-from raterlens.errors import InputError
+from raterlens.errors import EmptyError, InputError
 from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 from raterlens_dashboard import launch, terminal
 
+if TYPE_CHECKING:
+    from raterlens.reading import Source
+
 # typer takes a Literal as a choice, but not a list of them.
 Ignored = StrEnum("Ignored", get_args(Ignorable))  # type: ignore[misc]
+Failure = StrEnum("Failure", ["flag", "standard"])
+
+FAILED = 3
+"""The exit status for --fail-on. Bad input gives 1, and a mistyped command 2."""
 
 app = typer.Typer(
     help="Which raters are reliable, who agrees too well, and who judges something else.",
@@ -29,14 +38,22 @@ app = typer.Typer(
 SettingsFile = Annotated[
     Path | None, Option(metavar="FILE", help="A settings file, as saved on the Data page.")
 ]
+Query = Annotated[
+    str | None, Option(metavar="SQL", help="The SELECT for a database; by default its only table.")
+]
+KeyFile = Annotated[
+    Path | None, Option(metavar="FILE", help="The true scores of the validity papers.")
+]
 Force = Annotated[bool, Option("--force", help="Replace FILE if it exists.")]
 
 
 @app.command()
 def serve(
     source: Annotated[
-        list[Path] | None, Argument(help="Files of ratings, or a folder; without any, a demo.")
+        list[str] | None, Argument(help="Files, a folder or a database's URL; without any, a demo.")
     ] = None,
+    query: Query = None,
+    key: KeyFile = None,
     settings: SettingsFile = None,
     port: Annotated[
         int | None, Option(min=1, max=65535, help="By default the first free one from 8501.")
@@ -48,13 +65,17 @@ def serve(
     port = launch.free_port(port)
     chosen = raterlens.load_settings(settings or Settings())
     if source:
-        _require_a_start(source, chosen)
-    launch.serve(source or [], settings, port)
+        query = _require_a_start(source, query, key, chosen)
+    elif query is not None or key is not None:
+        raise InputError("--query and --key need a source of ratings.")
+    launch.serve(source or [], settings, port, query, key)
 
 
 @app.command()
 def analyze(
-    source: Annotated[list[Path], Argument(help="Files of ratings, or a folder of them.")],
+    source: Annotated[list[str], Argument(help="Files of ratings, a folder or a database's URL.")],
+    query: Query = None,
+    key: KeyFile = None,
     settings: SettingsFile = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write every table there, and files for Facets.")
@@ -80,18 +101,36 @@ def analyze(
     pass_mark: Annotated[
         float | None, Option(metavar="X", help="A mean score: list whose result is in doubt.")
     ] = None,
+    since: Annotated[
+        str | None, Option(metavar="TIME", help="Only ratings from then: '2026-06-01 14:30'.")
+    ] = None,
+    until: Annotated[
+        str | None, Option(metavar="TIME", help="Only ratings up to then, or to that day's end.")
+    ] = None,
+    fail_on: Annotated[
+        list[Failure] | None, Option(help=f"Exit with status {FAILED} if there is one. Repeatable.")
+    ] = None,
 ) -> None:
     """Summarise the raters, and say who needs attention."""
-    from raterlens_dashboard.exports import for_facets, write_tables
+    from raterlens_dashboard.exports import all_tables, for_facets, write_tables
     from raterlens_dashboard.intake import points
-    from raterlens_dashboard.summary import summary_lines
+    from raterlens_dashboard.summary import failures, summary_lines
 
+    chosen = raterlens.load_settings(settings or Settings())
+    chosen = chosen if pass_mark is None else replace(chosen, pass_mark=pass_mark)
+    if Failure.standard in (fail_on or ()) and not chosen.standards:
+        raise InputError("--fail-on standard needs [standards] in a file given with --settings.")
+    first, last = _moment(since, time.min), _moment(until, time.max)
     with terminal.progress("Reading the ratings"):
         ratings = raterlens.read(
-            source[0] if len(source) == 1 else source,
-            settings=settings,
+            _one_or_all(source),
+            query=query,
+            key=key,
+            settings=chosen,
             scale=None if scale is None else points(scale),
         )
+        if first or last:
+            ratings = ratings.select(since=first, until=last)
     with terminal.progress("Analysing") as step:
         result = raterlens.analyze(
             ratings,
@@ -102,16 +141,20 @@ def analyze(
             min_overlap=min_overlap,
             progress=step,
         )
-        lines = list(summary_lines(result, pass_mark))
+        # A mark from the settings file waits for the ratings that can tell; one typed here cannot.
+        if pass_mark is not None:
+            result.at_pass_mark(pass_mark)
+        lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
-            tables = result.tables()
-            if pass_mark is not None:
-                tables["pass_mark"] = result.at_pass_mark(pass_mark)
-            written = write_tables({**tables, **for_facets(result)}, out, *source)
+            inputs = [*source, *filter(None, [key])]
+            written = write_tables({**all_tables(result), **for_facets(result)}, out, *inputs)
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
         terminal.say(line)
+    if failed := failures(result, [kind.value for kind in fail_on or ()]):
+        terminal.say(f"Failed: {'; '.join(failed)}.", error=True)
+        raise typer.Exit(FAILED)
 
 
 @app.command()
@@ -155,20 +198,59 @@ def template(
     terminal.say(f"Wrote {out}. Replace its example rows with your ratings.")
 
 
-def _require_a_start(source: list[Path], settings: Settings) -> None:
-    """A source that opens but cannot be read is served, since the Data page can correct it."""
-    from raterlens_dashboard.sources import Paths
+def _one_or_all(source: list[str]) -> str | list[str]:
+    return source[0] if len(source) == 1 else source
 
-    paths = Paths(tuple(source))
+
+def _moment(text: str | None, clock: time) -> datetime | None:
+    """Only ISO 8601, since 01/06/2026 is two different days. A date alone gets `clock`."""
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(text.strip()), clock)
     try:
-        with terminal.progress("Reading the ratings"):
-            paths.read(settings)
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{text!r} is not a time; write it like 2026-06-01 14:30.") from None
+
+
+def _require_a_start(
+    source: list[str], query: str | None, key: Path | None, settings: Settings
+) -> str | None:
+    """The query to follow, if the source is a database. Refuses one that does not open."""
+    from raterlens.reading import databases
+    from raterlens.reading.keys import load_key
+
+    with terminal.progress("Reading the ratings"):
+        if key is not None:
+            load_key(key)
+        if len(source) == 1 and databases.is_database(source[0]):
+            query = (query or "").strip() or databases.only_table(source[0])
+            problem = _correctable(databases.fetch(source[0], query), key, settings)
+        elif query is None:
+            problem = _correctable(_one_or_all(source), key, settings)
+        else:
+            raise InputError(databases.QUERY_NEEDS_A_DATABASE)
+    if problem:
+        terminal.say(f"Not read yet: {problem}", error=True)
+    return query
+
+
+def _correctable(source: "Source", key: Path | None, settings: Settings) -> str:
+    """What is wrong with a source that opens. It is served, since the Data page can correct it."""
+    from raterlens.reading import preview
+
+    try:
+        raterlens.read(source, key=key, settings=settings)
+    except EmptyError as error:
+        return f"{error} Waiting for the first rating."
     except InputError as error:
         try:
-            paths.preview(settings)
+            preview(source, settings=settings)
         except InputError:
             raise error from None
-        terminal.say(f"Not read yet: {error} Put this right on the Data page.", error=True)
+        return f"{error} Put this right on the Data page."
+    return ""
 
 
 def main() -> None:

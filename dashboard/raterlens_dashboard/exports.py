@@ -59,6 +59,19 @@ def write_tables(
     return list(files)
 
 
+def all_tables(result: Analysis) -> dict[str, pd.DataFrame]:
+    doubtful = in_doubt(result)
+    return result.tables() | ({} if doubtful is None else {"pass_mark": doubtful})
+
+
+def in_doubt(result: Analysis) -> pd.DataFrame | None:
+    """The results in doubt at the settings' pass mark; None with no mark, or no way to tell."""
+    mark = result.settings.pass_mark
+    if mark is None or result.responses["calibrated"].isna().all():
+        return None
+    return result.at_pass_mark(mark)
+
+
 def for_facets(result: Analysis) -> dict[str, str]:
     """Table 7 and the specification, by name; neither where the Rasch model does not apply."""
     if result.rasch is None:
@@ -73,7 +86,7 @@ def for_facets(result: Analysis) -> dict[str, str]:
 def _same_file(path: Path, source: str | Path) -> bool:
     try:
         return path.samefile(Path(source).expanduser())
-    except OSError:
+    except (OSError, ValueError):
         return False
 
 

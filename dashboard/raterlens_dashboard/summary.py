@@ -1,11 +1,13 @@
 """An analysis as lines of plain text, in the dashboard's words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
 from raterlens.analysis import Analysis
+from raterlens.reading.wording import counted
 from raterlens_dashboard import candidates, intake, sentences, tables
+from raterlens_dashboard.exports import in_doubt
 from raterlens_dashboard.glossary import flag_name, term
 from raterlens_dashboard.terminal import aligned
 
@@ -18,21 +20,64 @@ _COLUMNS = (
 )
 
 
-def summary_lines(result: Analysis, pass_mark: float | None = None) -> Iterator[str]:
+def summary_lines(result: Analysis) -> Iterator[str]:
     yield f"{sentences.extent(result.ratings)}."
     yield from filter(None, (sentence(result) for sentence in _OPENING))
+    drift = result.validity.pool_drift if result.validity else ""
+    yield from filter(None, [drift])
     if len(flags := result.flags):
         named = flags["kind"].map(flag_name) + ": " + flags["message"]
         yield from _section("Who needs attention", list(named))
         yield f"  {sentences.FLAG_CAUTION}"
+    yield from _section("Standards", _standards(result))
     yield from _section("Raters", _leaderboard(result))
-    if pass_mark is not None:
-        yield from _section("Results that depend on the raters", _in_doubt(result, pass_mark))
+    yield from _section("Results that depend on the raters", _in_doubt(result))
+    yield from _section("Review queue", _queue(result))
     if len(result.conditions):
         yield from _section("Agreement on condition codes", _lines(result.conditions))
     if len(result.ratings.set_aside):
         yield from _section("Set aside", _lines(intake.set_aside_by_reason(result.ratings)))
-    yield from _section("Notes", list(result.notes))
+    yield from _section("Notes", [note for note in result.notes if note != drift])
+
+
+def failures(result: Analysis, kinds: Collection[str]) -> list[str]:
+    """What a scheduled job should fail on. A drift that has ended needs nobody's attention."""
+    found = []
+    if "flag" in kinds and (flags := int(result.flags["ended"].isna().sum())):
+        found.append(counted(flags, "current flag"))
+    if "standard" in kinds and len(missed := _missed(result)):
+        found.append(f"standards missed by {counted(missed['rater'].nunique(), 'rater')}")
+    return found
+
+
+def _missed(result: Analysis) -> pd.DataFrame:
+    return result.standards[result.standards["verdict"] == "misses"]
+
+
+def _standards(result: Analysis) -> list[str]:
+    if not result.settings.standards:
+        return []
+    missed, table = _missed(result), result.standards
+    lines = [_miss_in_words(row) for _, row in missed.iterrows()]
+    undecided = set(table.loc[table["verdict"] == "too few to tell", "rater"])
+    meeting = set(table["rater"]) - undecided - set(missed["rater"])
+    counts = (
+        f"Raters who miss one: {missed['rater'].nunique():,}. Who meet all: {len(meeting):,}. "
+        f"Too few reads to tell: {len(undecided - set(missed['rater'])):,}."
+    )
+    return [counts, *_shortened(lines, "standards")]
+
+
+def _miss_in_words(row: pd.Series) -> str:
+    is_low = row["value"] < row["at_least"]
+    side, bound = ("at least", row["at_least"]) if is_low else ("at most", row["at_most"])
+    return f"{row['rater']} misses {row['standard']}: {row['value']:.2f}, not {side} {bound:.3g}."
+
+
+def _queue(result: Analysis) -> list[str]:
+    waiting = len(result.queue)
+    line = f"{counted(waiting, 'response')} to read again, which --out DIR writes to queue.csv."
+    return [line] if waiting else []
 
 
 def _leaderboard(result: Analysis) -> list[str]:
@@ -40,11 +85,13 @@ def _leaderboard(result: Analysis) -> list[str]:
     blank = [key for key in _COLUMNS if table[key].isna().all()]
     known = [key for key in _COLUMNS if key not in blank]
     header, *rows = _lines(table[known])
-    return [header, *_shortened(rows), *sentences.blanks(result, blank)]
+    return [header, *_shortened(rows, "raters"), *sentences.blanks(result, blank)]
 
 
-def _in_doubt(result: Analysis, mark: float) -> list[str]:
-    doubtful = result.at_pass_mark(mark)
+def _in_doubt(result: Analysis) -> list[str]:
+    mark, doubtful = result.settings.pass_mark, in_doubt(result)
+    if mark is None or doubtful is None:
+        return []
     lines = [candidates.at_the_mark(result, doubtful, mark)]
     if len(doubtful):
         lines += _lines(candidates.results_in_words(doubtful.head(_MOST_RESPONSES)))
@@ -61,12 +108,12 @@ def _lines(table: pd.DataFrame) -> list[str]:
     )
 
 
-def _shortened(lines: list[str]) -> list[str]:
+def _shortened(lines: list[str], table: str) -> list[str]:
     """Both ends, since the last of a ranking matter as much as the first."""
     if len(lines) <= _MOST_RATERS:
         return lines
     half = _MOST_RATERS // 2
-    gap = f"... {len(lines) - 2 * half:,} more, which --out DIR writes to raters.csv ..."
+    gap = f"... {len(lines) - 2 * half:,} more, which --out DIR writes to {table}.csv ..."
     return [*lines[:half], gap, *lines[-half:]]
 
 

@@ -7,8 +7,9 @@ from typing import Any
 from raterlens.errors import InputError
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly import assemble
-from raterlens.reading.databases import fetch, is_database
+from raterlens.reading.databases import QUERY_NEEDS_A_DATABASE, fetch, is_database
 from raterlens.reading.joining import joined, opened
+from raterlens.reading.keys import KeySource, load_key, with_key
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
@@ -25,12 +26,14 @@ def read(
     scale: Sequence[str | float] | None = None,
     name: str | None = None,
     query: str | None = None,
+    key: KeySource | None = None,
     settings: SettingsSource | None = None,
     **choices: Any,
 ) -> Ratings:
     """Read ratings from a path, a DataFrame, a database's URL, or an upload called `name`.
 
-    `query` is the SELECT to run on a database; without it, the only table is read.
+    `query` is the SELECT to run on a database; without it, the only table is read. `key` is a
+    file or DataFrame with the true scores of validity papers.
 
     `scale` lists every grade or number that a rater could give, lowest first; by default it is
     inferred from the scores. `settings` is a `Settings` or the path of a settings file, and any
@@ -38,19 +41,21 @@ def read(
 
     Raises `InputError`, naming the cause, if no ratings can be read.
     """
+    key_table = None if key is None else load_key(key)
     if isinstance(source, Ratings):
-        return source
+        return with_key(source, key_table)
     settings = with_keywords(settings, choices | {"scale": scale})
     if is_database(source):
         source, name = fetch(str(source), query), name or "The query's result"
     elif query is not None:
-        raise InputError("A query needs one database as its source, such as sqlite:///scores.db.")
+        raise InputError(QUERY_NEEDS_A_DATABASE)
     # Imported here because a specification's ratings come back through this function.
     from raterlens.facets import files, opening
 
     if specification := files.find_specification(source, name):
-        return opening.open_specification(specification, settings)
+        return with_key(opening.open_specification(specification, settings), key_table)
     table = joined(opened(source, name, settings.read.sheets), settings.read)
     sheet = Sheet.of(table, settings.read)
     layout = guess_layout(sheet)
-    return replace(assemble(table, layout, sheet.scoring), layout=layout.name, settings=settings)
+    ratings = assemble(table, layout, sheet.scoring, key_table)
+    return replace(ratings, layout=layout.name, settings=settings)

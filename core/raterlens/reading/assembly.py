@@ -8,6 +8,7 @@ from raterlens.errors import InputError
 from raterlens.ratings import Facet, Ratings, ReadType
 from raterlens.reading.blocks import Layout
 from raterlens.reading.headers import Role
+from raterlens.reading.keys import Key
 from raterlens.reading.labels import lookalike_notes, respelled, to_facet, used_only
 from raterlens.reading.ledger import Ledger, Reason
 from raterlens.reading.limits import MOST_RATERS, require_at_most
@@ -29,7 +30,7 @@ _REQUIRED = {
 _WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 
 
-def assemble(table: Table, layout: Layout, stated: Scoring) -> Ratings:
+def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = None) -> Ratings:
     cells = layout.stacked()
     cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
     ledger = Ledger(table, layout.blocks)
@@ -50,6 +51,10 @@ def assemble(table: Table, layout: Layout, stated: Scoring) -> Ratings:
     )
     ledger.require_some()
     keys = read_keys(cells[Role.TRUE_SCORE], scores, stated) if Role.TRUE_SCORE in cells else None
+    if key is not None:
+        headers = {role: cells[role].name for role in facets if role in cells}
+        keys, notes = Key(key, facets, headers, stated).true_scores(scores, ledger.kept, keys)
+        ledger.notes += notes
     exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
     roles = {column: layout.description_of(column) for column in table.columns}
     unused = [column for column, role in roles.items() if role.startswith("not used")]

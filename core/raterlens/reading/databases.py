@@ -4,11 +4,11 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import unquote
 
 import pandas as pd
@@ -21,8 +21,11 @@ from raterlens.reading.wording import listed
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
 
+_Result = TypeVar("_Result")
+
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 120
+QUERY_NEEDS_A_DATABASE = "A query needs one database as its source, such as sqlite:///scores.db."
 _BATCH = 20_000
 _SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 # A Path turns "://" into ":/".
@@ -56,12 +59,22 @@ def sqlite_file(url: str) -> Path | None:
 
 def fetch(url: str, query: str | None = None) -> pd.DataFrame:
     """The rows of one SELECT, or of the only table. No connection outlives the call."""
+    query = (query or "").strip()
+    return _connected(url, lambda connection: _rows(connection, query or _only_table(connection)))
+
+
+def only_table(url: str) -> str:
+    """The query that `fetch` runs when it is given none."""
+    return _connected(url, _only_table)
+
+
+def _connected(url: str, work: Callable[["Connection"], _Result]) -> _Result:
     from sqlalchemy.exc import SQLAlchemyError
 
     url = str(url).strip()
     try:
         with _engine(url).connect() as connection:
-            return _rows(connection, query if query and query.strip() else _only_table(connection))
+            return work(connection)
     except (SQLAlchemyError, ValueError, OSError) as error:
         cause = _scrubbed(_cause(error), url)
     # Raised out here so that the driver's error, which may quote the URL, is not chained to it.

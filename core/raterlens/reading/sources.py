@@ -14,6 +14,7 @@ import pandas as pd
 
 from raterlens.errors import EmptyError, InputError
 from raterlens.reading import limits
+from raterlens.reading.databases import is_database, without_password
 from raterlens.reading.delimited import read_delimited
 from raterlens.reading.records import JSON_START, read_frame, read_json, read_parquet
 from raterlens.reading.table import Table
@@ -47,6 +48,8 @@ def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) ->
 
 
 def _parts(source: Any, name: str | None) -> list[tuple[Any, str | None]]:
+    for part in filter(is_database, source if isinstance(source, list | tuple) else [source]):
+        raise InputError(f"{without_password(part)} is read only as the one source of ratings.")
     if isinstance(source, list | tuple):
         if not source:
             raise InputError("No file was given.")
