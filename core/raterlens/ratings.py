@@ -165,6 +165,16 @@ class Ratings:
         """`step`, but NaN on a scale too fine for agreement to mean anything."""
         return per_row([s.step if s.has_categories else np.nan for s in self.scales], self.scale)
 
+    @property
+    def point(self) -> Ints:
+        """Steps above the scale's lowest point. A rare score between two goes to the nearer."""
+        return np.rint(np.nan_to_num((self.score - self.low) / self.step)).astype(np.intp)
+
+    @property
+    def on_scale(self) -> Floats:
+        """The score of each `point`."""
+        return (self.low + self.point * self.step).round(9)
+
     def reads_by(self, code: Ints, size: int) -> Ints:
         """How many reads (one rater's scores on one paper at one sitting) have each code."""
         paper = Groups.of(self.response.codes, self.task.codes).index

@@ -235,3 +235,11 @@ def test_the_corrections_in_the_facets_manual():
     assert deflated_reliability(0.9, observed, expected) == pytest.approx(right)
     assert se_inflation(expected, observed) == 1
     assert deflated_reliability(0.9, expected, observed) == pytest.approx(0.9)
+
+
+def test_a_rare_half_point_is_no_category_of_its_own():
+    ratings = simulate(Design(500, 6), 1).ratings.astype({"score": float})
+    ratings.loc[ratings.index[ratings["score"] == 3][0], "score"] = 3.5
+    result = analyze(ratings)
+    assert result.summary["ratings"] == 1000
+    assert result.rasch.categories["score"].tolist() == [1, 2, 3, 4, 5, 6]

@@ -105,8 +105,8 @@ class Meetings:
         """Steps above the scale's lowest point or, on levels, the rater's. Equal points agree."""
         ratings = self.ratings
         if self.match == "levels":
-            return closed_up(self.rater, ratings.score)
-        return np.rint(np.nan_to_num((ratings.score - ratings.low) / ratings.step)).astype(np.intp)
+            return closed_up(self.rater, ratings.on_scale)
+        return ratings.point
 
     @cached_property
     def points(self) -> int:

@@ -124,8 +124,10 @@ class MarginalFit(Fit):
     @cached_property
     def _abilities(self) -> tuple[Floats, Floats]:
         """Each response's posterior mean and variance."""
-        mean = self._posterior @ self._grid
-        return mean, (self._posterior @ self._grid**2 - mean**2).clip(0)
+        # About the middle, where single precision is enough and spares a copy of the posterior.
+        nodes = (self._grid - self.mean_ability).astype(np.float32)
+        mean = (self._posterior @ nodes).astype(float)
+        return mean + self.mean_ability, (self._posterior @ nodes**2 - mean**2).clip(0)
 
     @property
     def response_reliability(self) -> float:

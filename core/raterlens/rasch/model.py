@@ -57,7 +57,7 @@ class Model:
     @classmethod
     def of(cls, meetings: Meetings, scales: Scales) -> "Model":
         owner = scale_owner(meetings.ratings, scales)
-        value, values = pd.factorize(meetings.ratings.score, sort=True)
+        value, values = pd.factorize(meetings.ratings.on_scale, sort=True)
         used = np.zeros((owner.size, len(values)), dtype=bool)
         used[owner.codes, value] = True
         return cls(meetings, owner, values, value, used)
