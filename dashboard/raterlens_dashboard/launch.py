@@ -35,13 +35,16 @@ def serve(
 ) -> None:
     """Run until interrupted, following the sources or, without any, showing a demo.
 
-    With a `query`, the one source is a database's URL. `key` is a file of validity keys.
+    `query` is for a source that is a database. `key` is a file of validity keys.
     """
     import streamlit as st
 
+    from raterlens.reading.databases import is_database
+
     handed.clear()
-    handed.update({"url": str(sources[0]), "query": query} if query else {})
-    os.environ[SOURCE_VARIABLE] = "" if query else "\n".join(map(str, sources))
+    if sources and is_database(sources[0]):
+        handed.update(url=str(sources[0]), query=query or "")
+    os.environ[SOURCE_VARIABLE] = "" if handed else "\n".join(map(str, sources))
     os.environ[KEY_VARIABLE] = str(key or "")
     os.environ[SETTINGS_VARIABLE] = str(settings or "")
 

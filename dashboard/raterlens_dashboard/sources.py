@@ -39,8 +39,7 @@ class DemoSource:
         return f"demo {self.key}"
 
     def read(self, settings: Settings) -> Ratings:
-        """What a settings file says about reading was meant for other ratings."""
-        return raterlens.read(self.demo.ratings(), settings=replace(settings, read=Choices()))
+        return raterlens.read(self.demo.ratings(), settings=for_demo(settings))
 
     def preview(self, settings: Settings) -> Preview:
         return preview(self.demo.ratings())
@@ -83,18 +82,35 @@ class Paths:
         except OSError as error:
             raise InputError(f"{self.name} cannot be opened: {error.strerror}.") from error
 
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """What a followed source held at one moment."""
+
+    name: str
+    fingerprint: str
+    content: Readable = field(repr=False)
+    key: Path | None = None
+    note: str = ""
+    """What was left for later."""
+
     def read(self, settings: Settings) -> Ratings:
-        return raterlens.read(self._source, settings=settings)
+        return raterlens.read(self.content, name=self._table_name, settings=settings, key=self.key)
 
     def preview(self, settings: Settings) -> Preview:
-        return _preview(self._source, settings)
+        return _preview(self.content, settings)
 
     @property
-    def _source(self) -> Path | list[Path]:
-        return self.paths[0] if len(self.paths) == 1 else list(self.paths)
+    def _table_name(self) -> str | None:
+        return self.name if isinstance(self.content, pd.DataFrame) else None
 
 
-Source = DemoSource | Uploads | Paths
+Source = DemoSource | Uploads | Snapshot
+
+
+def for_demo(settings: Settings) -> Settings:
+    """What a settings file says about reading was meant for other ratings."""
+    return replace(settings, read=Choices())
 
 
 def _preview(source: Readable, settings: Settings) -> Preview:

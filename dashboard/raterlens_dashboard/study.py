@@ -1,7 +1,9 @@
 """One analysis and everything drawn from it, each made once however many people look."""
 
+import gc
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from threading import RLock
+from threading import Lock, RLock
 from typing import Any, TypeVar
 
 import raterlens
@@ -10,6 +12,7 @@ from raterlens.ratings import Ratings
 from raterlens.settings import Settings
 
 Made = TypeVar("Made")
+_MOST_STUDIES = 8
 
 
 class Study:
@@ -22,6 +25,8 @@ class Study:
     def analyze(self, progress: Progress | None = None) -> Analysis:
         with self._lock:
             if self._result is None:
+                # Python counts objects, not bytes, so it would let old analyses pile up.
+                gc.collect()
                 self._result = raterlens.analyze(
                     self._ratings, settings=self._settings, progress=progress
                 )
@@ -46,3 +51,19 @@ class Study:
                 if key not in self._made:
                     self._made[key] = make()
         return self._made[key]
+
+
+class Reading:
+    """Ratings and the latest studies of them, which are released together."""
+
+    def __init__(self, ratings: Ratings, fingerprint: str) -> None:
+        self.ratings, self.fingerprint = ratings, fingerprint
+        self._studies: OrderedDict[Hashable, Study] = OrderedDict()
+        self._lock = Lock()
+
+    def study(self, choices: Hashable, make: Callable[[], Study]) -> Study:
+        with self._lock:
+            found = self._studies[choices] = self._studies.pop(choices, None) or make()
+            if len(self._studies) > _MOST_STUDIES:
+                self._studies.popitem(last=False)
+        return found

@@ -15,6 +15,8 @@ class Demo:
     planted: tuple[str, ...]
     """What there is to find, a sentence each."""
     design: Design
+    plays_in: float = 0
+    """If not 0, the dashboard plays the ratings in order of time, over this many seconds."""
 
     def ratings(self, seed: int = 0) -> pd.DataFrame:
         return simulate(self.design, seed).ratings
@@ -25,7 +27,7 @@ DEMOS = {
         title="A scoring centre",
         description=(
             "Simulated ratings: 2,000 candidates each write two essays, and two of 24 raters "
-            "score each essay from 1 to 6 on four criteria."
+            "score each essay from 1 to 6 on four criteria. All of them score 12 validity papers."
         ),
         planted=(
             "R04 scores about 0.6 points lower than colleagues.",
@@ -43,6 +45,7 @@ DEMOS = {
             uneven=0.1,
             teams=3,
             pace=65,
+            validity=12,
             faults=(
                 Fault("severe", 4),
                 Fault("machine", 7),
@@ -52,6 +55,31 @@ DEMOS = {
                 Fault("precise", 22),
             ),
         ),
+    ),
+    "live": Demo(
+        title="A scoring day, live",
+        description=(
+            "Simulated ratings that arrive as you watch: in five minutes, 16 raters in two teams "
+            "do a day's work. Two of them score each of 2,400 essays from 1 to 6 on two criteria, "
+            "and all of them score 20 validity papers."
+        ),
+        planted=(
+            "R03 drifts a point below colleagues in mid-morning, and is back by noon.",
+            "R10 drifts a point below colleagues around noon, and stays there.",
+        ),
+        design=Design(
+            responses=2400,
+            raters=16,
+            criteria=("Ideas", "Language"),
+            validity=20,
+            teams=2,
+            pace=65,
+            faults=(
+                Fault("drift", 3, size=1.0, during=(0.25, 0.55)),
+                Fault("drift", 10, size=1.0, during=(0.6, 1.0)),
+            ),
+        ),
+        plays_in=300,
     ),
     "panel": Demo(
         title="A panel with two schools",

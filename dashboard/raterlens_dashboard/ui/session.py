@@ -58,7 +58,7 @@ class View:
 
 
 def served() -> Follower | None:
-    paths, key = (os.environ.get(name, "") for name in (launch.SOURCE_VARIABLE, launch.KEY_VARIABLE))
+    paths, key = os.environ.get(launch.SOURCE_VARIABLE, ""), os.environ.get(launch.KEY_VARIABLE, "")
     return _follower(paths, key, **launch.handed) if paths or launch.handed else None
 
 

@@ -1,0 +1,1 @@
+"""Following a source as it changes. Nothing here knows Streamlit, or writes to a source."""

@@ -1,0 +1,187 @@
+"""Files and folders that another program is writing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from operator import attrgetter
+from pathlib import Path
+from time import monotonic, time
+
+from raterlens.errors import InputError
+from raterlens.facets.files import find_specification
+from raterlens.reading import limits
+from raterlens.reading.sources import files_in
+from raterlens.reading.workbooks import SIGNATURES
+from raterlens_dashboard.sources import Paths, Snapshot
+
+Clock = Callable[[], float]
+
+COARSEST_TIME = 2.5
+"""Some file systems keep times to 2 seconds, so a write that soon may leave no trace in them."""
+SETTLE_SECONDS = 2.0
+STALLED_SECONDS = 60.0
+"""How long a line that is known to be cut short may wait for its end."""
+
+_WIDE_ENCODINGS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+
+
+class Stamps:
+    """Tells from the files' sizes and times, without opening them, that nothing has changed."""
+
+    def __init__(self, clock: Clock, times: Sequence[str] = ("st_mtime_ns", "st_ctime_ns")) -> None:
+        self._clock, self._stamp = clock, attrgetter("st_size", "st_ino", *times)
+        self._stamps: object = None
+        self._since = self._read = self._asked = 0.0
+
+    def may_have_changed(self, *paths: Path) -> bool:
+        stamps = [self._stamp(path.stat()) for path in paths]
+        self._asked = self._clock()
+        if stamps != self._stamps:
+            self._stamps, self._since, self._read = stamps, self._asked, self._asked
+        return self._read - self._since < COARSEST_TIME
+
+    def mark_read(self) -> None:
+        self._read = self._asked
+
+
+class FollowedFile:
+    """A file's bytes, as far as they are finished."""
+
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.path, self._clock, self._stamps = path, clock, Stamps(clock)
+        self.finished, self.digest = b"", ""
+        self._content: bytes | None = None
+        self._whole_at = 0.0
+        self._ends_its_lines = False
+
+    @property
+    def is_held_back(self) -> bool:
+        return len(self.finished) < len(self._content or b"")
+
+    def refresh(self) -> None:
+        try:
+            if self._stamps.may_have_changed(self.path):
+                self._take(self._read())
+                self._stamps.mark_read()
+        except OSError as error:
+            raise InputError(f"{self.path.name} cannot be opened: {error.strerror}.") from error
+        if self.finished and not self._content:
+            raise InputError(f"{self.path.name} has been emptied.")
+        if self._content is not None and self.is_held_back and self._clock() >= self._whole_at:
+            self._show(self._content)
+
+    def _read(self) -> bytes:
+        megabytes = self.path.stat().st_size / 1e6
+        limits.require_at_most(megabytes, limits.MOST_MEGABYTES, "MB", self.path.name)
+        return self.path.read_bytes()
+
+    def _take(self, content: bytes) -> None:
+        if content == self._content:
+            return
+        end = _end_of_lines(content) if self._is_lines(content) else len(content)
+        wait = self._patience(content, end)
+        if self._content is None:
+            wait -= max(time() - self.path.stat().st_mtime, 0) if wait else 0
+        self._content, self._whole_at = content, self._clock() + wait
+        if content:
+            self._show(content if wait <= 0 else content[:end])
+
+    def _is_lines(self, content: bytes) -> bool:
+        is_binary = content.startswith((*SIGNATURES, b"PAR1"))
+        return not is_binary and self.path.suffix.lower() != ".json"
+
+    def _patience(self, content: bytes, end: int) -> float:
+        """Seconds of quiet after which a last line with no line break is taken as finished."""
+        last = content[end:]
+        if not last or last == self.finished[_end_of_lines(self.finished) :]:
+            return 0
+        was_appended = self._ends_its_lines and content.startswith(self.finished)
+        return STALLED_SECONDS if was_appended or _lacks_cells(content, end) else SETTLE_SECONDS
+
+    def _show(self, finished: bytes) -> None:
+        if finished is self._content:
+            self._ends_its_lines = _end_of_lines(finished) == len(finished)
+        self.finished, self.digest = finished, sha256(finished).hexdigest()
+
+
+class FileFeed:
+    rest = 0.0
+
+    def __init__(
+        self, paths: Sequence[Path], key: Path | None = None, clock: Clock = monotonic
+    ) -> None:
+        self._paths = tuple(path.expanduser() for path in paths)
+        self.name = Paths(self._paths).name
+        self._key, self._clock = KeyFile(key, clock), clock
+        self._files: dict[Path, FollowedFile] = {}
+        self._shown: Snapshot | None = None
+        self._size = 0
+        self._shrank: float | None = None
+
+    def look(self) -> Snapshot:
+        self._files = {
+            path: self._files.get(path) or FollowedFile(path, self._clock)
+            for path in self._listed()
+        }
+        for file in self._files.values():
+            file.refresh()
+        size = sum(len(file.finished) for file in self._files.values())
+        if self._shown is None or not self._is_being_rewritten(size):
+            self._shown, self._size = self._snapshot(), size
+        return self._key.added_to(self._shown)
+
+    def _listed(self) -> Sequence[Path]:
+        return (len(self._paths) == 1 and files_in(self._paths[0])) or self._paths
+
+    def _is_being_rewritten(self, size: int) -> bool:
+        """Half of a new export is a sound file too, so less than before is believed only later."""
+        if size < self._size:
+            self._shrank = self._clock() if self._shrank is None else self._shrank
+            if self._clock() - self._shrank < SETTLE_SECONDS:
+                return True
+        self._shrank = None
+        return False
+
+    def _snapshot(self) -> Snapshot:
+        files = self._files.values()
+        content = [(file.path.name, file.finished) for file in files]
+        fingerprint = repr([(file.path.name, file.digest) for file in files])
+        held = next((file.path.name for file in files if file.is_held_back), "")
+        note = held and f"The last line of {held} is still being written, and is not counted yet."
+        if self._shown and self._shown.fingerprint == fingerprint:
+            return replace(self._shown, note=note)
+        if tuple(self._files) == self._paths and find_specification(content, None):
+            # It names its data files itself, so it is read where it lies.
+            return Snapshot(self.name, Paths(self._paths).fingerprint, list(self._paths))
+        return Snapshot(self.name, fingerprint, content, note=note)
+
+
+class KeyFile:
+    """A corrected key changes the results as a corrected score does."""
+
+    def __init__(self, path: Path | None, clock: Clock) -> None:
+        self._file = FollowedFile(path.expanduser(), clock) if path else None
+
+    def added_to(self, snapshot: Snapshot) -> Snapshot:
+        if self._file is None:
+            return snapshot
+        self._file.refresh()
+        fingerprint = f"{snapshot.fingerprint} {self._file.digest}"
+        return replace(snapshot, fingerprint=fingerprint, key=self._file.path)
+
+
+def _end_of_lines(content: bytes) -> int:
+    """The position after the last line break."""
+    breaks = [mark.encode(_WIDE_ENCODINGS.get(content[:2], "ascii")) for mark in "\n\r"]
+    found = max(content.rfind(mark) for mark in breaks)
+    return 0 if found < 0 else found + len(breaks[0])
+
+
+def _lacks_cells(content: bytes, end: int) -> bool:
+    """Whether the last line has fewer separators than each of the lines just before it."""
+    lines = content[max(end - 4096, 0) : end].splitlines()[-5:]
+    earlier = [line for line in lines if line.strip(b"\0")]
+    return any(
+        content.count(mark, end) < min((line.count(mark) for line in earlier), default=0)
+        for mark in (b",", b";", b"\t", b"|")
+    )

@@ -1,0 +1,78 @@
+"""The live indicator, which also brings an open page up to date."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from raterlens.errors import EmptyError
+from raterlens_dashboard.live.follower import State
+from raterlens_dashboard.sentences import counted
+from raterlens_dashboard.ui import elements, session
+
+TICK_SECONDS = 1
+
+
+def indicate(heading: DeltaGenerator) -> None:
+    """Its parts keep their places whatever the state, so that no control below is rebuilt."""
+    view, banner = session.view(), st.empty()
+    if view.state is None or view.follower is None:
+        return
+    follower, settings, first = view.follower, view.read_with, [view.state]
+    with heading:
+        # The page's own run draws what it was made from; only later ticks look again.
+        _tick(lambda: first.pop() if first else follower.state(settings), banner)
+
+
+@st.fragment(run_every=TICK_SECONDS)
+def _tick(look: Callable[[], State], banner: DeltaGenerator) -> None:
+    state, shown = look(), session.view().state
+    if shown is not None and _needs_a_new_page(shown, state):
+        st.session_state["refreshing"] = True
+        st.rerun()
+    with st.container(key="live", width="content"):
+        _badge(state)
+    _explain(state, banner)
+
+
+def _needs_a_new_page(shown: State, state: State) -> bool:
+    if state.reading is None:
+        return shown.reading is not None or str(shown.error) != str(state.error)
+    return state.reading is not shown.reading or session.asked(state) is not session.asked(shown)
+
+
+def _badge(state: State) -> None:
+    if state.updated is None or state.confirmed is None:
+        st.badge("Waiting for ratings", icon=":material/hourglass_empty:", color="gray")
+    elif state.error:
+        label = f"Not updating · {_age(state.confirmed)} old"
+        st.badge(label, icon=":material/sync_problem:", color="orange")
+    else:
+        label = f"Live · updated {_moment(state.updated)}"
+        st.badge(label, icon=":material/sensors:", color="green")
+
+
+def _explain(state: State, banner: DeltaGenerator) -> None:
+    if state.error and state.reading and state.confirmed:
+        cause = "The source now holds no ratings. " if isinstance(state.error, EmptyError) else ""
+        banner.warning(
+            elements.literal(f"{cause}{state.error} RaterLens keeps trying."),
+            title=f"These are the last good results, from {_moment(state.confirmed)}",
+            icon=":material/history:",
+        )
+    elif state.snapshot and state.snapshot.note:
+        banner.caption(elements.literal(state.snapshot.note))
+    else:
+        banner.empty()
+
+
+def _moment(when: datetime) -> str:
+    return f"{when:%H:%M:%S}" if when.date() == date.today() else f"{when:%d %b, %H:%M}"
+
+
+def _age(since: datetime) -> str:
+    seconds = max(int(datetime.now().timestamp() - since.timestamp()), 0)
+    if seconds < 120:
+        return counted(seconds, "second")
+    return counted(seconds // 60, "minute") if seconds < 7200 else counted(seconds // 3600, "hour")

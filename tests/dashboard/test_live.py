@@ -1,0 +1,315 @@
+"""The follower and its feeds, on a clock that the tests turn."""
+
+import gc
+import io
+import os
+import sqlite3
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import raterlens
+from dashboard.cases import crossed
+from raterlens.choices import Choices
+from raterlens.errors import EmptyError
+from raterlens.facets import write_specification
+from raterlens.reading import databases
+from raterlens.settings import Settings
+from raterlens.simulate import DEMOS
+from raterlens_dashboard.live import files, follower, query
+from raterlens_dashboard.live.playback import Playback
+from raterlens_dashboard.sources import Snapshot
+
+HEADER = "response,rater,score\n"
+ROWS = "e1,A,3\ne1,B,4\ne2,A,10\ne2,B,11\n"
+
+
+class Watch:
+    def __init__(self, kind, *arguments):
+        self.now = 0.0
+        self.follower = follower.Follower(kind(*arguments, clock=lambda: self.now))
+
+    def after(self, seconds=0, read_with=None):
+        self.now += seconds
+        self.follower._due = 0
+        return self.follower.state(read_with or Settings())
+
+    def scores(self, seconds=0):
+        return sorted(self.after(seconds).reading.ratings.score)
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(follower, "_WAIT_SECONDS", 60)
+
+
+@pytest.fixture
+def path(tmp_path):
+    (path := tmp_path / "scores.csv").write_text(HEADER + ROWS)
+    return path
+
+
+@pytest.fixture
+def watch(path):
+    watch = Watch(files.FileFeed, [path])
+    assert watch.scores() == [3, 4, 10, 11]
+    return watch
+
+
+def append(path, text, encoding="utf-8"):
+    with path.open("ab") as file:
+        file.write(text.encode(encoding))
+
+
+def spy(monkeypatch, owner, name):
+    calls, real = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *a, **k: calls.append(a) or real(*a, **k))
+    return calls
+
+
+def test_an_unchanged_file_is_not_opened_and_a_touched_one_not_read(watch, path, monkeypatch):
+    first = watch.after(5)
+    opened, read = spy(monkeypatch, Path, "read_bytes"), spy(monkeypatch, raterlens, "read")
+    assert watch.after(100).reading is first.reading
+    assert not opened
+    path.write_text(HEADER + ROWS)
+    assert watch.after(1).reading is first.reading
+    assert not read
+
+
+def test_a_correction_that_leaves_no_trace_in_size_or_time_is_seen(path, monkeypatch):
+    frozen, real = path.stat(), Path.stat
+    monkeypatch.setattr(Path, "stat", lambda p, **k: frozen if p == path else real(p, **k))
+    watch = Watch(files.FileFeed, [path])
+    watch.after()
+    watch.after(1)
+    path.write_text(HEADER + ROWS.replace("B,4", "B,5"))
+    assert watch.scores(600) == [3, 5, 10, 11]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs the time of the last status change")
+def test_a_correction_is_seen_though_its_time_is_put_back(watch, path):
+    watch.after(10)
+    before = path.stat()
+    path.write_text(HEADER + ROWS.replace("B,4", "B,5"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert watch.scores(1) == [3, 5, 10, 11]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_1_that_will_be_12_is_never_counted(path, encoding, end):
+    path.write_bytes(("\ufeff" + HEADER + ROWS).replace("\n", end).encode(encoding))
+    watch = Watch(files.FileFeed, [path])
+    first = watch.after()
+    append(path, "e3,A,1", encoding)
+    for wait in (1, 30):
+        state = watch.after(wait)
+        assert state.reading is first.reading
+        assert "still being written" in state.snapshot.note
+    append(path, "2" + end, encoding)
+    assert watch.scores(1) == [3, 4, 10, 11, 12]
+    assert not watch.after().snapshot.note
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.lists(st.integers(1, 25), min_size=12, max_size=12))
+def test_wherever_the_writer_pauses_only_whole_rows_count(tmp_path_factory, steps):
+    rows = [f"e{i // 2 + 3},{'AB'[i % 2]},{10 + i % 3}\n" for i in range(40)]
+    (path := tmp_path_factory.mktemp("day") / "a.csv").write_text(HEADER + ROWS)
+    watch, text = Watch(files.FileFeed, [path]), "".join(rows)
+    watch.after()
+    for end in np.cumsum(steps):
+        path.write_text(HEADER + ROWS + text[:end])
+        whole = [10 + i % 3 for i in range(text[:end].count("\n"))]
+        assert watch.scores(4) == watch.scores(4) == sorted([3, 4, 10, 11, *whole])
+
+
+def test_a_finished_file_without_a_last_line_break_keeps_its_last_row(path):
+    path.write_text(HEADER + ROWS.rstrip())
+    os.utime(path, (0, 0))
+    watch = Watch(files.FileFeed, [path])
+    assert watch.scores() == [3, 4, 10, 11]
+    path.write_text(HEADER + ROWS.rstrip().replace("A,3", "A,2"))
+    assert watch.scores(1) == [2, 4, 10, 11]
+    append(path, "\ne3,A,12")
+    assert watch.scores(1) == [2, 4, 10, 11]
+    assert watch.scores(files.SETTLE_SECONDS) == [2, 4, 10, 11, 12]
+
+
+def test_a_row_typed_at_the_end_counts_in_the_end(watch, path):
+    append(path, "e3,A,12")
+    watch.after()
+    assert watch.scores(files.STALLED_SECONDS) == [3, 4, 10, 11, 12]
+
+
+def test_half_of_a_new_export_is_not_shown_but_a_shorter_file_is(watch, path):
+    path.write_text(HEADER + ROWS[:14])
+    assert watch.scores(1) == [3, 4, 10, 11]
+    assert watch.scores(files.SETTLE_SECONDS) == [3, 4]
+
+
+def lock(path, monkeypatch):
+    def refuse(_):
+        raise PermissionError(13, "Permission denied")
+
+    append(path, "\n")
+    monkeypatch.setattr(Path, "read_bytes", refuse)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda path, _: path.unlink(), "No such file"),
+        (lambda path, _: path.write_text(""), "emptied"),
+        (lambda path, _: path.write_text(HEADER), "no rows"),
+        (lambda path, _: append(path, 'e3,"A,3\ne3,B,4\n'), "quotation mark"),
+        (lock, "Permission denied"),
+    ],
+)
+def test_a_broken_file_leaves_the_last_good_ratings_and_recovers(watch, path, damage, cause):
+    good = watch.after()
+    with pytest.MonkeyPatch.context() as patch:
+        damage(path, patch)
+        first, later = watch.after(1), watch.after(100)
+        assert later.reading is good.reading
+        assert cause in str(later.error)
+        assert watch.after(100).confirmed == later.confirmed <= first.confirmed
+    path.write_text(HEADER + ROWS + "e3,A,12\n")
+    watch.after(1)
+    assert watch.scores(files.SETTLE_SECONDS) == [3, 4, 10, 11, 12]
+    assert watch.after().error is None
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.xlsx", "to_excel"), ("a.parquet", "to_parquet")])
+def test_a_half_written_binary_file_leaves_the_last_good_ratings(tmp_path, name, write):
+    path, longer = tmp_path / name, io.BytesIO()
+    getattr(crossed(responses=5), write)(path, index=False)
+    getattr(crossed(responses=50), write)(longer, index=False)
+    watch, content = Watch(files.FileFeed, [path]), longer.getvalue()
+    assert len(watch.scores()) == 40
+    for end in (2, 100, len(content) // 2, len(content) - 30):
+        path.write_bytes(content[:end])
+        watch.after(1)
+        assert len(watch.scores(100)) == 40
+        assert watch.after().error
+    path.write_bytes(content)
+    assert len(watch.scores(1)) == 400
+
+
+def test_an_empty_folder_waits_and_then_follows_each_export(tmp_path):
+    watch = Watch(files.FileFeed, [tmp_path])
+    assert isinstance(watch.after().error, EmptyError)
+    for text in ("", HEADER):
+        (tmp_path / "a.csv").write_text(text)
+        assert isinstance(watch.after(1).error, EmptyError)
+    append(tmp_path / "a.csv", "e0,A,5\n")
+    assert watch.scores(1) == [5]
+    (tmp_path / "b.csv").write_text(HEADER + ROWS)
+    (tmp_path / "~$b.xlsx").write_text("a lock file")
+    assert watch.scores(1) == [3, 4, 5, 10, 11]
+    (tmp_path / "a.csv").unlink()
+    watch.after(1)
+    assert watch.scores(files.SETTLE_SECONDS) == [3, 4, 10, 11]
+
+
+def test_a_facets_specification_is_followed(tmp_path):
+    path = tmp_path / "day.txt"
+    watch = Watch(files.FileFeed, [path])
+    for responses in (10, 20):
+        ratings = raterlens.read(crossed(responses=responses))
+        path.write_text(write_specification(ratings))
+        assert len(watch.scores(1)) == len(ratings)
+
+
+def test_a_corrected_key_is_followed(path):
+    (key := path.with_name("key.csv")).write_text("response,true_score\ne1,3\n")
+    watch = Watch(files.FileFeed, [path], key)
+    assert np.nanmax(watch.after().reading.ratings.true_score) == 3
+    key.write_text("response,true_score\ne1,4\n")
+    assert np.nanmax(watch.after(1).reading.ratings.true_score) == 4
+
+
+def test_twenty_viewers_share_one_reading_and_corrections_stay_their_own(watch, path, monkeypatch):
+    read = spy(monkeypatch, raterlens, "read")
+    append(path, "e3,A,12\n")
+    with ThreadPoolExecutor(20) as viewers:
+        states = list(viewers.map(lambda _: watch.after(), range(20)))
+    assert len(read) == len({state.reading for state in states}) == 1
+    assert len(watch.after(0, Settings(read=Choices(missing=(12,)))).reading.ratings) == 4
+    assert watch.after().reading is states[0].reading
+
+
+def test_old_ratings_are_released(watch, path):
+    old = weakref.ref(watch.after().reading.ratings)
+    append(path, "e3,A,12\n")
+    watch.after(1)
+    gc.collect()
+    assert old() is None
+
+
+def test_a_source_that_hangs_does_not_hang_its_viewers(watch, monkeypatch):
+    good, release = watch.after(), threading.Event()
+    monkeypatch.setattr(follower, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(follower, "_SILENCE_SECONDS", 0)
+    monkeypatch.setattr(watch.follower, "_took", 0)
+    monkeypatch.setattr(watch.follower.feed, "look", lambda: release.wait() and good.snapshot)
+    state = watch.after()
+    release.set()
+    assert state.reading is good.reading
+    assert "has not answered" in str(state.error)
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_sqlite_is_followed_and_not_asked_while_unchanged(tmp_path, monkeypatch, journal):
+    path, asked = tmp_path / "day.db", spy(monkeypatch, databases, "fetch")
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.execute(f"pragma journal_mode = {journal}")
+        database.execute("create table s (response, rater, score)")
+        watch = Watch(query.QueryFeed, f"sqlite:///{path}", "select * from s")
+        assert isinstance(watch.after().error, EmptyError)
+        database.execute("insert into s values ('e1', 'A', 3), ('e1', 'B', 4)")
+        assert watch.scores(1) == watch.scores(5) == [3, 4]
+        asked.clear()
+        watch.after(5)
+        assert not asked
+        database.execute("update s set score = 5 where rater = 'B'")
+        assert watch.scores(1) == [3, 5]
+    good = watch.after(5)
+    away = path.rename(tmp_path / "away")
+    assert "no file" in str(watch.after(1).error)
+    away.rename(path)
+    assert watch.after(1).error is None
+    assert watch.after().reading is good.reading
+
+
+def test_a_server_s_rows_in_another_order_are_no_change_and_no_password_shows(monkeypatch):
+    rows, rng = crossed(), np.random.default_rng(0)
+    monkeypatch.setattr(databases, "fetch", lambda *_: rows.sample(frac=1, random_state=rng))
+    watch = Watch(query.QueryFeed, "postgresql://me:hunter2@127.0.0.1/day", "select 1")
+    state = watch.after()
+    assert watch.after(1).reading is state.reading
+    assert isinstance(state.snapshot, Snapshot)
+    assert "hunter2" not in repr(state)
+
+
+def test_the_live_demo_plays_a_day_in_which_one_drift_ends_and_one_does_not():
+    demo = DEMOS["live"]
+    watch, day = Watch(Playback, replace(demo, plays_in=90)), demo.ratings()
+    counts = [len(watch.scores(wait)) for wait in (0, 45, 45)]
+    assert 0 < counts[0] < counts[1] < counts[2] == len(day)
+    assert day["time"].dt.date.nunique() == 1
+    flags = raterlens.analyze(watch.after().reading.ratings).flags.set_index("rater")
+    assert flags["kind"].to_dict() == {"R03": "drift", "R10": "drift"}
+    assert pd.notna(flags.loc["R03", "ended"])
+    assert pd.isna(flags.loc["R10", "ended"])
+    assert len(watch.scores(1000)) == counts[0]
