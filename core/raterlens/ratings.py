@@ -172,8 +172,10 @@ class Ratings:
 
     @property
     def on_scale(self) -> Floats:
-        """The score of each `point`."""
-        return (self.low + self.point * self.step).round(9)
+        """The score of each `point`; a continuous score as it is."""
+        return np.where(
+            np.isnan(self.step), self.score, (self.low + self.point * self.step).round(9)
+        )
 
     def reads_by(self, code: Ints, size: int) -> Ints:
         """How many reads (one rater's scores on one paper at one sitting) have each code."""

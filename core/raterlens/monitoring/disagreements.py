@@ -1,0 +1,138 @@
+"""Disagreements seen against those that the Rasch model expects, by rater and by pair."""
+
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import rel_entr
+
+from raterlens.arrays import Floats, Ints, ratio, sum_by
+from raterlens.groups import Groups
+from raterlens.monitoring.evidence import FEWEST_RESPONSES
+from raterlens.rasch.report import RaschReport
+
+_SMALLEST = 0.5**0.5
+"""A rater with no error of their own disagrees about this share as often as a usual one."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """Disagreements seen and expected, with each response counting once."""
+
+    responses: Floats
+    observed: Floats
+    expected: Floats
+
+    def __getitem__(self, chosen: Ints | int) -> "Record":
+        return Record(self.responses[chosen], self.observed[chosen], self.expected[chosen])
+
+    def __sub__(self, part: "Record") -> "Record":
+        return Record(
+            self.responses - part.responses,
+            self.observed - part.observed,
+            self.expected - part.expected,
+        )
+
+    @property
+    def share(self) -> Floats:
+        """Of the disagreements expected, how many were seen."""
+        return ratio(self.observed, self.expected)
+
+    def share_near(self, usual: float) -> Floats:
+        """`share`, as if ten more disagreements had been expected and met at the usual share."""
+        return (self.observed + 10 * usual) / (self.expected + 10)
+
+    def shortfall(self, share: Floats | float, worth: float) -> Floats:
+        """Standard errors below this share of expected disagreement (binomial likelihood)."""
+        # A quarter of a disagreement more, or a short run of matches would count for too much.
+        seen = ratio(self.observed + 0.25 / worth, self.responses).clip(0, 1)
+        null = (share * ratio(self.expected, self.responses)).clip(1e-9, 1 - 1e-9)
+        distance = (rel_entr(seen, null) + rel_entr(1 - seen, 1 - null)).clip(0)
+        return np.sign(null - seen) * np.sqrt(2 * distance * worth * self.responses.clip(0))
+
+
+class Disagreements:
+    def __init__(self, report: RaschReport, cluster: Floats | None) -> None:
+        self.meetings = meetings = report.fit.model.meetings
+        self.cluster = cluster
+        shared = np.flatnonzero(meetings.is_shared)
+        missed = 1 - meetings.matches[shared] / meetings.partners[shared]
+        expected = 1 - report.expected.by_rating[shared] / meetings.partners[shared]
+        rater, responses = meetings.rater[shared], meetings.shared_responses
+        per_rating = np.nan_to_num(ratio(responses, sum_by(rater, None, meetings.raters)))
+        totals = (per_rating * sum_by(rater, v, meetings.raters) for v in (missed, expected))
+        self.raters = Record(responses, *totals)
+        self.worth = self._worth_of_a_response(shared, missed - expected)
+        counts = report.expected
+        responses_met = meetings.pairs.responses * (counts.pair_opportunities > 0)
+        per_pair = responses_met / counts.pair_opportunities.clip(1)
+        self.pairs = Record(
+            responses_met,
+            per_pair * (counts.pair_opportunities - counts.pair_observed),
+            per_pair * (counts.pair_opportunities - counts.pair_expected),
+        )
+        # Against the pool's own share, so that an excess common to all accuses nobody.
+        typical = self.raters.share[responses >= FEWEST_RESPONSES]
+        self.usual = (
+            min(float(np.median(np.nan_to_num(typical, nan=1))), 1) if len(typical) > 4 else 1
+        )
+
+    def _worth_of_a_response(self, shared: Ints, surprise: Floats) -> float:
+        """How many independent comparisons one rater's scores on one response amount to."""
+        meetings = self.meetings
+        response = meetings.responses.index[shared]
+        reads = meetings.shared_responses.sum()
+        if reads == len(shared):
+            return 1.0
+        by_read = Groups.of(response).summed(meetings.rater[shared], meetings.raters, surprise)
+        design_effect = np.nan_to_num(ratio(by_read.data @ by_read.data, surprise @ surprise))
+        return max(len(shared) / reads / max(float(design_effect), 1), 1)
+
+    @cached_property
+    def elsewhere(self) -> tuple[Record, Record]:
+        """For each pair, its first and its second member's record with everybody else."""
+        pairs, raters = self.meetings.pairs, self.meetings.raters
+        both = np.concatenate([pairs.first, pairs.second])
+        whole = Record(*(sum_by(both, np.tile(v, 2), raters) for v in astuple(self.pairs)))
+        return whole[pairs.first] - self.pairs, whole[pairs.second] - self.pairs
+
+    @cached_property
+    def pair_shares(self) -> tuple[Floats, Floats]:
+        """The share of expected disagreement that each pair's precision implies, and its floor."""
+        first, second = self.elsewhere
+        totals = (v.sum(keepdims=True) for v in astuple(self.pairs))
+        rest = (Record(*totals) - first - second - self.pairs).share_near(self.usual)
+        likely = [record.share_near(self.usual) for record in (first, second)]
+        lowest = [
+            np.fmax(
+                r.share - ratio(1.5, np.sqrt(self.worth * r.expected.clip(0))), _SMALLEST * rest
+            )
+            for r in (first, second)
+        ]
+        # Disagreement goes as the SD of the difference, and two raters' error variances add.
+        implied, floor = (np.sqrt((a**2 + b**2 - rest**2).clip(0)) for a, b in (likely, lowest))
+        implied, floor = np.minimum(implied, self.usual), np.minimum(floor, self.usual)
+        kinship = self._kinship(implied)
+        return implied * kinship, floor * kinship
+
+    def _kinship(self, implied: Floats) -> Floats:
+        """A school's raters agree better than precision implies, as its other pairs show."""
+        pairs = self.meetings.pairs
+        if self.cluster is None:
+            return np.ones(len(pairs))
+        first = self.cluster[pairs.first]
+        school = np.where(first == self.cluster[pairs.second], first, 0).astype(np.intp)
+        seen, due = (
+            sum_by(school, counts, 0)[school] - counts
+            for counts in (self.pairs.observed, implied * self.pairs.expected)
+        )
+        return np.fmin(ratio(seen, due), 1)
+
+    def share_of_partners(self, rater: int, theirs: Ints) -> float:
+        """The share that a rater as precise as the partners would show with them."""
+        pairs = self.meetings.pairs
+        is_first = pairs.first[theirs] == rater
+        first, second = (record[theirs].share_near(self.usual) for record in self.elsewhere)
+        share = np.where(is_first, second, first)
+        mean = np.average(share, weights=self.pairs.responses[theirs])
+        return float(np.sqrt(np.clip(2 * mean**2 - self.usual**2, 0, self.usual**2)))
