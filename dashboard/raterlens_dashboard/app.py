@@ -53,7 +53,8 @@ st.html(ASSETS / "style.css")
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(page.title, anchor=False)
 view = session.open_view()
-with heading:
+badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
+with badges:
     if view.selection and view.selection.period.words:
         st.badge(elements.literal(view.selection.period.words), icon=":material/schedule:")
     if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
@@ -63,6 +64,6 @@ with heading:
         st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
     elif view.source:
         st.badge(elements.literal(view.source.name), icon=":material/description:", color="gray")
-live.indicate(heading)
+live.indicate(badges)
 
 page.run()

@@ -81,8 +81,8 @@ def _ask_order(found: tuple[str, ...]) -> Points:
 def form(preview: Preview, choices: Choices, ratings: Ratings | None) -> None:
     """Only what the user changes is stated, so the rest is still guessed from tomorrow's file."""
     names = _columns_to_show(preview)
-    # New keys for each reading, so that every control starts from the current guess.
-    key = session.view().reading
+    # New keys for each guess, so that every control starts from it; new rows alone change none.
+    key = f"{session.view().reading} {hash((preview.layout, *preview.roles.items(), not ratings))}"
     with st.form(f"corrections {key}", border=False):
         changes: dict[str, Any] = {
             "columns": _roles(preview, names, choices, ratings is not None, key)
