@@ -9,7 +9,11 @@ from raterlens_dashboard.sentences import who
 def see_next(result: Analysis) -> str:
     """Flags that go on, the best evidenced first, and then missed standards."""
     flagged = tables.flagged_names(tables.ongoing(result.flags))
-    names = [who(name) for name in dict.fromkeys([*flagged, *standards.missing(result)])]
-    if len(names) < 2:
-        return f"See {names[0]} next." if names else ""
-    return f"See {names[0]} first, then {listed(names[1:], most=8)}."
+    missing = [name for name in standards.missing(result) if name not in flagged]
+    parts = []
+    if flagged:
+        first, *rest = map(who, flagged)
+        parts.append(f"See {first} first, then {listed(rest)}." if rest else f"See {first} next.")
+    if missing:
+        parts.append(f"{standards.who_misses(missing)} a standard.")
+    return " ".join(parts)

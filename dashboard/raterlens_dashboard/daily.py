@@ -32,7 +32,7 @@ def lead(result: Analysis) -> str:
     work = f"{counted(len(result.raters), 'rater')} made {counted(pool['reads'], 'read')}{pace}."
     if pd.isna(pool["exact"]):
         return f"{work} {agreement(result)}".strip()
-    return f"{work} Where work was read again, {pool['exact']:.1%} of scores match the partner's."
+    return f"{work} {pool['exact']:.1%} of shared scores match the partner's."
 
 
 def figures(result: Analysis, by: Breakdown) -> pd.DataFrame:

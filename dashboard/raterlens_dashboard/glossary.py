@@ -60,7 +60,7 @@ TERMS: dict[str, Term] = {
     "responses": Term("Responses", "Essays or other pieces of work that were scored.", "count"),
     "raters": Term("Raters", "People who gave at least one score.", "count"),
     "shared": Term("Shared", "This rater's responses that someone else read too.", "count"),
-    "shared_responses": Term("Read twice or more", "Responses with several raters.", "count"),
+    "shared_responses": Term("Read twice", "Responses with two raters or more.", "count"),
     "opportunities": Term("Comparisons", "Pairs of scores given to the same work.", "count"),
     "n": Term("Comparisons", "Pairs of scores that the two gave to the same work.", "count"),
     "group": Term("Group", "Raters linked by shared responses. Compare only within one.", "count"),
@@ -98,6 +98,7 @@ TERMS: dict[str, Term] = {
     "validity_high": Term("Above key", "Scores above the key.", "share"),
     "validity_low": Term("Below key", "Scores below the key.", "share"),
     "validity_bias": Term("Vs key", "Points above (+) or below (-) the key, on average.", "signed"),
+    "validity_distance": Term("Distance from key", "The mean size of a miss, in points."),
     "key": Term("Key", "The score agreed in advance.", "score"),
     "key_status": Term("Remark", "Disputed: clearly most raters miss it on one side.", "text"),
     # Standards

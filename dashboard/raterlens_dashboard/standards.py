@@ -21,14 +21,20 @@ CAUTION = (
     "A rater meets or misses a standard only when the whole 95% interval is on that side. "
     "Agreement also depends on a rater's partners and papers."
 )
+_MOST_MISS = " When most miss, look at the rubric, the training and the standard first."
 _WORST_FIRST = pd.CategoricalDtype(list(VERDICTS), ordered=True)
 
 
 def overall(result: Analysis) -> pd.Series:
-    """Each rater's worst verdict, those who miss first."""
-    verdicts = result.standards["verdict"].astype(_WORST_FIRST)
-    worst = verdicts.groupby(result.standards["rater"], sort=False).min()
-    return worst.sort_values(kind="stable").astype("str")
+    """Each rater's worst verdict, those who miss the most first."""
+    rows = result.standards
+    table = pd.DataFrame(
+        {
+            "worst": rows["verdict"].astype(_WORST_FIRST).groupby(rows["rater"]).min(),
+            "missed": (rows["verdict"] == "misses").groupby(rows["rater"]).sum(),
+        }
+    )
+    return table.sort_values(["worst", "missed"], ascending=[True, False])["worst"].astype("str")
 
 
 def missing(result: Analysis) -> list[str]:
@@ -43,12 +49,17 @@ def lead(result: Analysis) -> str:
         return "These standards cannot be checked on these ratings."
     verdicts, names = overall(result), missing(result)
     meet, open_ = (verdicts == "meets").sum(), (verdicts == "too few to tell").sum()
-    miss = f"{listed(map(who, names))} {'misses' if len(names) == 1 else 'miss'} at least one"
-    return (
-        f"{meet:,} of {counted(len(verdicts), 'rater')} {'meets' if meet == 1 else 'meet'} every "
-        f"standard; {miss if names else 'nobody clearly misses one'}"
-        f"{f'; for {open_:,} there are too few reads to tell' if open_ else ''}."
-    )
+    share = f"{meet:,} of {counted(len(verdicts), 'rater')}"
+    clauses = [
+        f"{share} {'meets' if meet == 1 else 'meet'} every standard",
+        f"{who_misses(names)} at least one" if names else "nobody clearly misses one",
+        *([f"for {open_:,} there are too few reads to tell"] if open_ else []),
+    ]
+    return f"{'; '.join(clauses)}.{_MOST_MISS if len(names) > max(len(verdicts) / 2, 2) else ''}"
+
+
+def who_misses(names: list[str]) -> str:
+    return f"{listed(map(who, names))} {'misses' if len(names) == 1 else 'miss'}"
 
 
 def missed_by(result: Analysis, name: str) -> str:

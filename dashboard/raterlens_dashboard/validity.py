@@ -40,8 +40,8 @@ def disputed(result: Analysis) -> str:
 def raters(result: Analysis) -> pd.DataFrame:
     """Those who read any, the furthest from the key first."""
     assert result.validity is not None
-    table = result.validity.raters.query("reads > 0").sort_values("bias", key=abs, ascending=False)
-    return table.sort_values("exact", kind="stable").add_prefix("validity_")
+    table = result.validity.raters.query("reads > 0")
+    return table.sort_values("distance", ascending=False, kind="stable").add_prefix("validity_")
 
 
 def papers(result: Analysis) -> pd.DataFrame:

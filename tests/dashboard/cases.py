@@ -84,6 +84,7 @@ THIN = {
     "two raters": lambda: crossed(("A", "B")),
     "three raters": lambda: crossed(("A", "B", "C")),
     "two responses": lambda: crossed(responses=2),
+    "a single rating": lambda: crossed()[:1],
     "no shared responses": no_shared_responses,
     "all scores equal": lambda: crossed().assign(score=3),
     "continuous scores": lambda: crossed(rounded=False),

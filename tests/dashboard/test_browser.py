@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import raterlens
-from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed, in_words
+from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed, in_words, scoring_day
 
 QUIET = [
     "--disable-background-networking",
@@ -102,7 +102,8 @@ def settle(page, name):
 def go(page, name):
     page.get_by_test_id("stSidebarNav").get_by_text(PAGES[name], exact=True).click()
     settle(page, name)
-    expect(page.locator(".js-plotly-plot:visible")).to_have_count(CHARTS.get(name, 0))
+    if name not in ("daily", "validity"):  # Their charts depend on times and keys.
+        expect(page.locator(".js-plotly-plot:visible")).to_have_count(CHARTS.get(name, 0))
 
 
 def send(page, **frames):
@@ -319,3 +320,54 @@ def test_the_template_and_the_specification_read_back(page):
     page.get_by_text("Compare with Facets").click()
     assert "Rater Measurement Report" in downloaded(page, "Download Table 7").read_text()
     assert len(raterlens.read(downloaded(page, "Download the specification"))) == 480
+
+
+def test_a_period_holds_across_pages_and_in_a_link(page):
+    everything = ratings_count(page).inner_text()
+    page.get_by_role("combobox", name="Period").click()
+    page.get_by_role("option", name="Last hour").click()
+    expect(ratings_count(page)).not_to_have_text(everything)
+    recent = ratings_count(page).inner_text()
+    go(page, "daily")
+    page.reload()
+    expect(page.get_by_test_id("stMain")).to_contain_text("last hour up to the newest rating")
+    go(page, "overview")
+    expect(ratings_count(page)).to_have_text(recent)
+
+
+def test_a_scoring_day_is_drawn_searched_and_downloaded(page):
+    upload(page, scoring_day(), "day.csv")
+    charts = page.locator(".js-plotly-plot:visible")
+    go(page, "validity")
+    expect(charts).to_have_count(2)
+    go(page, "daily")
+    expect(charts).to_have_count(4)
+    page.get_by_text("By team").click()
+    expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(2)
+    assert pd.read_csv(downloaded(page, "Download CSV"))["team"][0] == "Everyone"
+    go(page, "queue")
+    first = pd.read_csv(downloaded(page, "Download all"))["response"][0]
+    page.get_by_role("textbox", name="Find a response").fill(first)
+    expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
+    go(page, "overview")
+    page.get_by_role("link", name="Open R05").click()
+    expect(charts.first).to_contain_text("Past drift")
+
+
+def test_standards_and_the_pass_mark_go_into_the_settings_file(page):
+    go(page, "queue")
+    page.get_by_role("spinbutton", name="Pass mark").fill("3.5")
+    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="Find a response").fill("pass mark")
+    expect(page.locator("td", has_text="Close to the pass mark").first).to_be_attached()
+    go(page, "standards")
+    page.get_by_text("Rasch fit", exact=True).click()
+    expect(page.locator(".st-key-lead")).to_contain_text("every standard")
+    page.get_by_role("spinbutton", name="Same score").fill("57")
+    page.keyboard.press("Enter")
+    expect(page.locator("th", has_text="Same score")).to_have_count(1)
+    go(page, "overview")
+    go(page, "standards")
+    expect(page.get_by_role("spinbutton", name="Same score")).to_have_value("57")
+    saved = raterlens.load_settings(downloaded(page, "Download these settings"))
+    assert (saved.pass_mark, saved.standards) == (3.5, raterlens.Standards(("rasch",), exact=0.57))

@@ -1,61 +1,16 @@
 """Every page, run without a browser."""
 
 import re
-from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import raterlens
-import raterlens_dashboard
 from dashboard.cases import PAGES, THIN, crossed, in_words, two_islands
+from dashboard.driving import APP, assert_every_page_speaks, metric, visit, words
 from raterlens.facets import write_specification
-from raterlens.simulate import DEMOS, Design, Fault, simulate
+from raterlens.simulate import DEMOS
 from raterlens_dashboard import tables
-
-APP = Path(raterlens_dashboard.__file__).with_name("app.py")
-
-
-@pytest.fixture
-def source(tmp_path):
-    return tmp_path / "scores.csv"
-
-
-@pytest.fixture
-def start(source, monkeypatch):
-    def started(frame=None):
-        monkeypatch.delenv("RATERLENS_SOURCE", raising=False)
-        if frame is not None:
-            frame.to_csv(source, index=False)
-            monkeypatch.setenv("RATERLENS_SOURCE", str(source))
-        return AppTest.from_file(APP, default_timeout=120).run()
-
-    return started
-
-
-def visit(app, page):
-    app.switch_page(f"app_pages/{page}.py").run()
-    assert not app.exception, app.exception[0].stack_trace
-    return app
-
-
-def words(app):
-    kinds = (app.text, app.caption, app.info, app.warning, app.error, app.success, app.metric)
-    text = " ".join(str(element.value) for kind in kinds for element in kind)
-    return text.replace("\N{WORD JOINER}\\", "")
-
-
-def metric(app, label):
-    return next(entry.value for entry in app.metric if entry.label == label)
-
-
-def assert_every_page_speaks(app):
-    for page, title in PAGES.items():
-        visit(app, page)
-        assert app.title[0].value == title
-        assert not app.error
-        assert app.container(key="lead").text[0].value.endswith(".")
-        assert not re.search(r"\b(nan|NaN|None(?! of)|inf)\b|<NA>", words(app)), page
 
 
 @pytest.mark.parametrize("demo", DEMOS)
@@ -64,7 +19,9 @@ def test_every_page_of_every_demo_speaks_and_says_it_is_simulated(start, demo):
     app.selectbox(key="demo").set_value(demo).run()
     assert_every_page_speaks(app)
     assert any("simulated" in entry.value for entry in app.markdown)
-    assert metric(visit(app, "overview"), "Ratings") == f"{len(DEMOS[demo].ratings()):,}"
+    shown = int(metric(visit(app, "overview"), "Ratings").replace(",", ""))
+    whole = len(DEMOS[demo].ratings())
+    assert 0 < shown <= whole if DEMOS[demo].plays_in else shown == whole
 
 
 @pytest.mark.parametrize("case", THIN)
@@ -108,7 +65,7 @@ def test_an_unusable_source_gets_a_message_on_every_page(source, monkeypatch, co
     app = AppTest.from_file(APP, default_timeout=120).run()
     for page in PAGES:
         visit(app, page)
-        assert app.error or "No score" in words(app)
+        assert app.error or re.search("No score|Waiting for the first rating", words(app))
     assert app.file_uploader
 
 
@@ -300,7 +257,7 @@ def test_what_is_set_aside_is_counted_with_its_lines_and_codes_are_compared(star
     shown = [table.value for table in visit(start(frame), "data").dataframe]
     counts = next(table for table in shown if "lines" in table)
     assert list(zip(counts["ratings"], counts["lines"], strict=True)) == [(3, "2, 3, 4"), (1, "11")]
-    assert shown[-1]["same_code"][0] == pytest.approx(2 / 3)
+    assert shown[-1]["same_code"][0] == pytest.approx(0.667)
 
 
 def test_a_settings_file_starts_the_sidebar_and_a_bad_one_can_be_dropped(start):
@@ -338,74 +295,6 @@ def test_an_uploaded_specification_brings_its_own_model(start):
     labelled(app.main.selectbox, "Criterion").set_value("task")
     assert press(app, "Read it this way").session_state["view"].ratings.task.size == 2
     assert_every_page_speaks(app)
-
-
-def open_rater(app, name, **more):
-    app.switch_page("app_pages/rater.py")
-    app.query_params.update(name=name, **more)
-    assert not app.run().exception, app.exception[0].stack_trace
-    return app.container(key="lead").text[0].value
-
-
-@pytest.mark.parametrize("case", THIN)
-def test_each_rater_of_thin_and_awkward_ratings_has_a_page(start, case):
-    frame = THIN[case]()
-    app = start(frame)
-    for name in frame["rater"].unique():
-        assert name in open_rater(app, name)
-        assert app.main.selectbox[0].value == name
-        assert not re.search(r"\b(nan|NaN|None|inf)\b|<NA>", words(app))
-
-
-def test_a_flagged_rater_s_page_shows_the_scores_behind_the_flag(start):
-    frame = crossed()
-    app = start(frame)
-    assert open_rater(app, "A") == "A needs a closer look: scores low."
-    papers, by_criterion, _ = (table.value for table in app.dataframe)
-    assert len(papers) == 5
-    assert (papers["gap"] < -1).all()
-    means = frame[frame["rater"] == "A"].groupby("criterion")["score"].mean()
-    assert list(by_criterion["own_mean"]) == pytest.approx(list(means))
-
-
-def test_too_few_to_tell_does_not_read_as_fine(start):
-    app = start(crossed())
-    assert "B is fine" in open_rater(app, "B")
-    assert app.success
-    app = start(crossed(responses=12))
-    assert "too little evidence" in open_rater(app, "B")
-    assert not app.success
-
-
-def test_two_raters_alone_are_not_judged(start):
-    app = start(THIN["two raters"]())
-    assert "Nobody is judged" in words(app)
-    assert "A is not judged" in open_rater(app, "A")
-    assert not app.success
-    assert set(visit(app, "leaderboard").dataframe[0].value["status"]) == {"◇ Not judged"}
-
-
-def test_a_flag_on_a_pair_shows_on_both_pages(start):
-    fault = Fault("machine", 2, 0.95, partner=3)
-    frame = simulate(Design(responses=1500, raters=8, faults=(fault,))).ratings
-    flag = raterlens.analyze(raterlens.read(frame)).flags.dropna(subset="partner").iloc[0]
-    app = start(frame)
-    for name in flag[["rater", "partner"]]:
-        open_rater(app, name)
-        assert flag["message"] in words(app)
-        readers = frame[frame["response"].isin(app.dataframe[0].value["response"])]["rater"]
-        assert set(readers) == {flag["rater"], flag["partner"]}
-
-
-@pytest.mark.parametrize(
-    ("name", "more", "said"), [("a", {}, "no rater named a"), ("A", {"source": "0"}, "other")]
-)
-def test_a_stale_link_shows_nobody(start, name, more, said):
-    app = start(crossed())
-    open_rater(app, "B")
-    assert said in open_rater(app, name, **more)
-    assert not app.metric
-    assert app.main.selectbox[0].value is None
 
 
 def test_a_pass_mark_lists_the_results_in_doubt(start):

@@ -39,7 +39,8 @@ def with_raters(result, **columns):
     ("modules", "absent"),
     [
         (("study", "sentences", "charts.raters", "charts.clusters", "charts.rasch"), "streamlit"),
-        (("study", "sentences", "charts.glance"), "plotly"),
+        (("attention", "validity", "charts.daily", "charts.trends"), "streamlit"),
+        (("study", "sentences", "charts.glance", "attention", "daily"), "plotly"),
     ],
 )
 def test_what_is_shared_imports_no_more_than_it_needs(modules, absent):

@@ -47,6 +47,7 @@ class Validity:
             "high": (self.miss > 1e-9) * 1.0,
             "low": (self.miss < -1e-9) * 1.0,
             "bias": self.miss,
+            "distance": np.abs(self.miss),
         }
 
     def by(self, code: Ints, size: int) -> dict[str, Floats | Ints]:

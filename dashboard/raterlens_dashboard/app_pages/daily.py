@@ -13,8 +13,8 @@ result = study.result
 elements.lead(study.of(daily.lead))
 trends.show(study.of(against_peers), study.of(daily.why_no_trend))
 
-st.header("The daily table", anchor=False)
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.header("The daily table", anchor=False)
     by = "rater"
     if len(offered := daily.breakdowns(result)) > 1:
         by = st.segmented_control(
@@ -26,12 +26,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
             key="daily_by",
             label_visibility="collapsed",
         )
-    st.space("stretch")
     elements.download(study.of(daily.with_pool, by), f"daily_by_{by}.csv")
 table = study.of(daily.figures, by)
 elements.table(table, f"The daily figures by {by}")
 if table["exact"].isna().all():
-    elements.note(f"There is no exact agreement. {sentences.reason(result, 'exact')}")
+    elements.note(f"Exact agreement is left out. {sentences.reason(result, 'exact')}")
 else:
     elements.note(
         "Each score counts once here, however many partners it has. The Overview and the "

@@ -34,7 +34,7 @@ if see_next := study.of(attention.see_next):
 else:
     if result.flags.empty and (result.raters["status"] == "fine").any():
         st.success("Nobody is flagged.", icon=":material/check_circle:")
-    pool = st.container()
+    pool, people = st.container(), st.container()
 
 cards = pool.grid(2, min_column_width=320)
 if result.settings.standards:
@@ -55,8 +55,9 @@ with cards.card("Raters"):
     elements.link("leaderboard", "See the leaderboard")
 
 if len(past := result.flags.dropna(subset="ended")):
-    st.header("Drifted, and came back", anchor=False)
-    elements.flags(past)
+    with people:
+        st.header("Drifted, and came back", anchor=False)
+        elements.flags(past)
 
 with st.expander("Agreement statistics for the record"):
     elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")

@@ -57,12 +57,12 @@ elements.known_metrics(figures)
 elements.note(profile.standing(rater))
 elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
 
-if len(verdicts := study.of(standards.of_rater, name)):
-    st.header("Standards", anchor=False)
-    elements.table(verdicts, "The rater's verdict on each standard")
 if over_time := study.of(against_peers, name):
     st.header("Over time", anchor=False)
     trends.show(over_time)
+if len(verdicts := study.of(standards.of_rater, name)):
+    st.header("Standards", anchor=False)
+    elements.table(verdicts, "The rater's verdict on each standard")
 if rater.figures["validity_reads"] > 0:
     st.header("On validity papers", anchor=False)
     elements.known_metrics({key: rater.figures[key] for key in validity.HEADLINE})
@@ -71,7 +71,7 @@ if not (scales := rater.scales):
     st.stop()
 
 st.header("Beside partners", anchor=False)
-scale = st.selectbox("Scale", scales, width=320) if len(scales) > 1 else scales[0]
+scale = st.selectbox("Scale", scales, key="own", width=320) if len(scales) > 1 else scales[0]
 cards = st.grid(2, min_column_width=380)
 with cards.card("Use of the scale", caption="Beside partners, on the same responses"):
     elements.chart(study.about(name, charts.scale_use, scale), "The share of each score")

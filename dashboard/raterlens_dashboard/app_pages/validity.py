@@ -1,5 +1,6 @@
 """Scores against the key, kept apart from agreement between raters."""
 
+import pandas as pd
 import streamlit as st
 
 from raterlens_dashboard import daily, validity
@@ -17,6 +18,8 @@ if result.validity is None:
 elements.caution(result.validity.pool_drift)
 elements.caution(study.of(validity.disputed))
 elements.known_metrics({key: result.summary[key] for key in validity.HEADLINE})
+if pd.isna(result.summary["validity_exact"]):
+    elements.note("On so fine a scale, scores match the key only by luck, so go by the distance.")
 trends.show(study.of(against_key), study.of(daily.why_no_trend))
 
 elements.header_with_download("Each rater", result.validity.raters, "validity_raters.csv")

@@ -14,17 +14,19 @@ from raterlens_dashboard.sentences import who
 
 CAPTIONS = {
     "exact": ("Agreement", "Scores equal to the partner's"),
-    "distance": ("Disagreement", "Points from the partner's score; lower is better"),
-    "mean": ("Severity", "The mean score, which also follows the papers"),
-    "gap": ("Severity", "Points above or below partners; bars are two S.E. each way"),
+    "distance": ("Disagreement", "Points from the partner's score"),
+    "mean": ("Severity", "Mean score; it also follows the papers"),
+    "gap": ("Severity", "Points above or below partners, ± 2 S.E."),
     "pace": ("Pace", "Typical seconds from one paper to the next"),
     "validity_exact": ("Matching the key", "Scores equal to the key"),
     "validity_bias": ("Level against the key", "Points above or below the key"),
+    "validity_distance": ("Distance from the key", "The mean size of a miss, in points"),
 }
-AGAINST_KEY = ("validity_exact", "validity_bias")
 FEW = 10
 HOLLOW = f"A hollow dot rests on fewer than {FEW} reads. Periods without ratings are left out."
-_RESTS_ON = {"mean": "reads", "pace": "reads", **dict.fromkeys(AGAINST_KEY, "validity_reads")}
+_RESTS_ON = {"mean": "reads", "pace": "reads"} | {
+    key: "validity_reads" for key in CAPTIONS if key.startswith("validity")
+}
 _MOST_TICKS = 5
 
 
@@ -34,7 +36,8 @@ def against_peers(result: Analysis, name: str | None = None) -> dict[str, go.Fig
 
 
 def against_key(result: Analysis, name: str | None = None) -> dict[str, go.Figure]:
-    return _charts(result, name, AGAINST_KEY)
+    match = "validity_exact" if pd.notna(result.summary["validity_exact"]) else "validity_distance"
+    return _charts(result, name, (match, "validity_bias"))
 
 
 def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[str, go.Figure]:
@@ -49,7 +52,7 @@ def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[s
             continue
         if key in pool:
             _line(figure, pool, key, "Everyone", GREY)
-        _line(figure, own, key, *literal([who(name, "Rater")], longest=24), BLUE)
+        _line(figure, own, key, literal([who(name, "Rater")], longest=24)[0], BLUE)
         figure.update_layout(showlegend=True)
         for flag in result.rater(name).flags.dropna(subset="began").to_dict("records"):
             _mark_drift(figure, starts, flag["began"], flag["ended"])
@@ -62,10 +65,11 @@ def _frame(starts: pd.DatetimeIndex, key: str) -> go.Figure:
         height=250,
         showlegend=False,
         xaxis={
-            "tickvals": list(range(len(starts)))[ticks],
+            # An hour is named at its start, and a day at its middle.
+            "tickvals": (np.arange(len(starts)) - 0.5 * (not starts.is_normalized))[ticks],
             "ticktext": _labels(starts, "<br>")[ticks],
             "tickangle": 0,
-            "range": [-0.5, len(starts) - 0.5],
+            "range": [-0.6, len(starts) - 0.5],
             "showgrid": False,
         },
         yaxis={
@@ -97,6 +101,7 @@ def _line(figure: go.Figure, table: pd.DataFrame, key: str, name: str, colour: s
         name=name,
         mode="lines" if colour == GREY else "lines+markers",
         line={"color": colour, "width": 1.5 if colour == GREY else 2},
+        connectgaps=True,
         marker={"symbol": np.where(reads < FEW, "circle-open", "circle"), "size": 7},
         error_y={"array": 2 * table["gap_se"].to_numpy(), **bars} if key == "gap" else None,
         text=[f"From {when}: {entry.write(value)} ({n:,.0f} read)" for when, value, n in facts],
@@ -115,8 +120,11 @@ def _mark_drift(
         opacity=0.15,
         line_width=0,
         layer="below",
-        name="Drift, still going on" if goes_on else "Drift, now over",
-        showlegend=True,
+        label={
+            "text": "Drifting" if goes_on else "Past drift",
+            "textposition": "bottom right" if goes_on else "bottom center",
+            "font": {"size": 11},
+        },
     )
 
 

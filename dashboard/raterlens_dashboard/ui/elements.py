@@ -134,14 +134,15 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
 
 
 def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
+    wraps = {"detail", "message", "why_queued"} & set(frame)
     st.dataframe(
         frame,
         column_config=config,
         hide_index=True,
         placeholder=BLANK,
         # Text wraps only in tall rows.
-        row_height=70 if {"detail", "message", "why_queued"} & set(frame) else None,
-        height="content" if len(frame) <= _MOST_ROWS else 35 * _MOST_ROWS,
+        row_height=70 if wraps else None,
+        height="content" if len(frame) <= _MOST_ROWS else (52 if wraps else 35) * _MOST_ROWS,
         alt=shows,
     )
 
@@ -237,6 +238,9 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
     for key, values in frame.items():
         if (entry := term(str(key))).style == "p":
             frame[key] = values.map(entry.write)
+        elif entry.style == "share":
+            # The grid cuts digits off, so two thirds would be 66.6%.
+            frame[key] = values.round(3) + 1e-9
         elif entry.style in ("signed", "decimal"):
             frame[key] = values.mask(values.between(-0.005, 0), 0)
     return frame

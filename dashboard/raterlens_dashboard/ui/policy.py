@@ -1,6 +1,6 @@
 """The programme's standards and pass mark, as this visitor has edited them."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import streamlit as st
@@ -43,7 +43,8 @@ def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
 
 
 def ask_standards(current: Standards) -> None:
-    st.session_state.setdefault("presets", list(current.presets))
+    if "presets" not in st.session_state:
+        st.session_state.update(presets=list(current.presets), standards_problem="")
     st.pills(
         "Published sets",
         list(PRESETS),
@@ -70,7 +71,9 @@ def _ask_threshold(name: str, current: Standards) -> None:
     published = Standards(current.presets).thresholds().get(name)
     hint = "Not set" if published is None else f"{published * unit:g}"
     is_fit = name.startswith("mean_square")
-    st.session_state.setdefault(f"standard {name}", None if own is None else float(own * unit))
+    st.session_state.setdefault(
+        f"standard {name}", None if own is None else round(own * unit * 1.0, 8)
+    )
     st.number_input(
         entry.label if is_fit else f"{entry.label}, at least{' (%)' if unit > 1 else ''}",
         0.0,
@@ -91,7 +94,7 @@ def _keep_standards() -> None:
     typed = {name: state[f"standard {name}"] for name in _THRESHOLDS}
     own: dict[str, Any] = {n: round(v / _per_unit(n), 10) for n, v in typed.items() if v}
     try:
-        edits()["standards"] = replace(Standards(tuple(state["presets"])), **own)
+        edits()["standards"] = Standards(tuple(state["presets"]), **own)
         state.pop("standards_problem", None)
     except InputError:
         state["standards_problem"] = "Not applied: the lowest fit must be below the highest."

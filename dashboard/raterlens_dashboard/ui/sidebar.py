@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
 
+import pandas as pd
 import streamlit as st
 
 from raterlens.ratings import Facet, Ratings
@@ -81,6 +82,8 @@ def _period(ratings: Ratings) -> Period:
         "Period",
         periods.CHOICES,
         key="period",
+        on_change=_start_range,
+        args=extent,
         bind="query-params",
         help="The last hour and today count back from the newest rating, not from the clock.",
     )
@@ -88,6 +91,13 @@ def _period(ratings: Ratings) -> Period:
         return Period.recent(choice, extent[1])
     st.caption("The ratings run from {:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}.".format(*extent))
     return Period.between(_moment("From", "since"), _moment("Until", "until"))
+
+
+def _start_range(oldest: pd.Timestamp, newest: pd.Timestamp) -> None:
+    """Empty fields would open their calendars at today, which may be years from the ratings."""
+    if st.session_state["period"] == periods.RANGE:
+        since, until = (end.floor("min").to_pydatetime() for end in (oldest, newest))
+        st.session_state.update(since=since, until=until)
 
 
 def _moment(label: str, key: str) -> datetime | None:

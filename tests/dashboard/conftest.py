@@ -1,0 +1,21 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from dashboard.driving import APP
+
+
+@pytest.fixture
+def source(tmp_path):
+    return tmp_path / "scores.csv"
+
+
+@pytest.fixture
+def start(source, monkeypatch):
+    def started(frame=None):
+        monkeypatch.delenv("RATERLENS_SOURCE", raising=False)
+        if frame is not None:
+            frame.to_csv(source, index=False)
+            monkeypatch.setenv("RATERLENS_SOURCE", str(source))
+        return AppTest.from_file(APP, default_timeout=120).run()
+
+    return started
