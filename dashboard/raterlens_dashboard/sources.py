@@ -90,7 +90,7 @@ class Snapshot:
     name: str
     fingerprint: str
     content: Readable = field(repr=False)
-    key: Path | None = None
+    key: Path | bytes | None = field(default=None, repr=False)
     note: str = ""
     """What was left for later."""
 

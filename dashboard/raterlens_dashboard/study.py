@@ -63,7 +63,8 @@ class Reading:
 
     def study(self, choices: Hashable, make: Callable[[], Study]) -> Study:
         with self._lock:
-            found = self._studies[choices] = self._studies.pop(choices, None) or make()
+            found = self._studies[choices] = self._studies.get(choices) or make()
+            self._studies.move_to_end(choices)
             if len(self._studies) > _MOST_STUDIES:
                 self._studies.popitem(last=False)
         return found

@@ -231,11 +231,12 @@ def test_a_facets_specification_is_followed(tmp_path):
         assert len(watch.scores(1)) == len(ratings)
 
 
-def test_a_corrected_key_is_followed(path):
+def test_a_corrected_key_is_followed_even_among_the_exports(path):
     (key := path.with_name("key.csv")).write_text("response,true_score\ne1,3\n")
-    watch = Watch(files.FileFeed, [path], key)
+    watch = Watch(files.FileFeed, [path.parent], key)
     assert np.nanmax(watch.after().reading.ratings.true_score) == 3
-    key.write_text("response,true_score\ne1,4\n")
+    key.write_text("response,true_score\ne1,4\ne2,1")
+    assert np.nanmin(watch.after(1).reading.ratings.true_score) == 4
     assert np.nanmax(watch.after(1).reading.ratings.true_score) == 4
 
 

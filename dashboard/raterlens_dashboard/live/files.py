@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from time import monotonic, time
 
-from raterlens.errors import InputError
+from raterlens.errors import EmptyError, InputError
 from raterlens.facets.files import find_specification
 from raterlens.reading import limits
 from raterlens.reading.sources import files_in
@@ -131,7 +131,12 @@ class FileFeed:
         return self._key.added_to(self._shown)
 
     def _listed(self) -> Sequence[Path]:
-        return (len(self._paths) == 1 and files_in(self._paths[0])) or self._paths
+        inside = files_in(self._paths[0]) if len(self._paths) == 1 else None
+        if inside is None:
+            return self._paths
+        if not (exports := [path for path in inside if not self._key.is_at(path)]):
+            raise EmptyError(f"The folder {self.name} holds only the key.")
+        return exports
 
     def _is_being_rewritten(self, size: int) -> bool:
         """Half of a new export is a sound file too, so less than before is believed only later."""
@@ -162,12 +167,15 @@ class KeyFile:
     def __init__(self, path: Path | None, clock: Clock) -> None:
         self._file = FollowedFile(path.expanduser(), clock) if path else None
 
+    def is_at(self, path: Path) -> bool:
+        return self._file is not None and self._file.path.resolve() == path.resolve()
+
     def added_to(self, snapshot: Snapshot) -> Snapshot:
         if self._file is None:
             return snapshot
         self._file.refresh()
         fingerprint = f"{snapshot.fingerprint} {self._file.digest}"
-        return replace(snapshot, fingerprint=fingerprint, key=self._file.path)
+        return replace(snapshot, fingerprint=fingerprint, key=self._file.finished)
 
 
 def _end_of_lines(content: bytes) -> int:
