@@ -2,8 +2,10 @@ import os
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -24,6 +26,9 @@ def run(tmp_path, monkeypatch, capsys):
     # Restored afterwards, since serve sets them.
     monkeypatch.setenv(launch.SOURCE_VARIABLE, "")
     monkeypatch.setenv(launch.SETTINGS_VARIABLE, "")
+    monkeypatch.setenv(launch.KEY_VARIABLE, "")
+    monkeypatch.setattr(launch, "handed", {})
+    monkeypatch.setattr("streamlit.App", FakeApp([]))
 
     def command(*words):
         monkeypatch.setattr(sys, "argv", ["raterlens", *map(str, words)])
@@ -134,11 +139,16 @@ def test_names_cannot_command_the_terminal(run, refusal, ratings, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["analyze", "serve"])
-@pytest.mark.parametrize(("content", "cause"), [(None, "cannot be opened"), ("", "empty")])
-def test_a_bad_source_gets_one_line(refusal, tmp_path, command, content, cause):
-    if content is not None:
-        (tmp_path / "bad.csv").write_text(content)
-    assert cause in refusal(command, "bad.csv")
+def test_a_missing_source_gets_one_line(refusal, command):
+    assert "cannot be opened" in refusal(command, "absent.csv")
+
+
+def test_an_empty_source_is_served_but_not_analysed(run, refusal):
+    Path("empty.csv").touch()
+    assert "empty" in refusal("analyze", "empty.csv")
+    status, _, errors = run("serve", "empty.csv")
+    assert status == 0
+    assert "Waiting" in errors
 
 
 def test_an_unwritable_folder_gets_one_line(refusal, ratings):
@@ -280,3 +290,114 @@ def test_the_template_reads_back_and_is_not_overwritten(run, refusal):
     assert (len(ratings), ratings.rater.size, ratings.criterion.size) == (8, 3, 2)
     assert ratings.set_aside.empty
     assert "--force" in refusal("template", "--out", "mine.xlsx")
+
+
+@pytest.fixture
+def database(ratings, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "scores.db")) as connection:
+        ratings.to_sql("reads", connection, index=False)
+    return "sqlite:///scores.db"
+
+
+def test_a_database_is_analysed_as_its_export_is(run, database):
+    expected = run("analyze", "scores.csv")
+    assert run("analyze", database) == expected
+    assert run("analyze", "scores.db", "--query", "select * from reads") == expected
+
+
+def test_serve_hands_over_a_query_that_has_no_rows_yet(run, database, monkeypatch):
+    monkeypatch.setattr("streamlit.App", FakeApp(seen := []))
+    query = "select * from reads where score > 9"
+    status, _, errors = run("serve", database, "--query", query)
+    assert (status, seen) == (0, [""])
+    assert "Waiting" in errors
+    assert launch.handed == {"url": database, "query": query}
+
+
+@pytest.mark.parametrize("command", ["serve", "analyze"])
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["scores.csv", "--query", "select 1"], "needs one database"),
+        (["scores.db", "--query", "select * from raeds"], "no such table"),
+        (["scores.csv", "--key", "absent.csv"], "The key cannot be read"),
+        (["postgresql://me:zebra@x@127.0.0.1/scores"], "PGPASSWORD"),
+        (["scores.csv", "postgresql://me:zebra@127.0.0.1/scores"], "one source"),
+    ],
+)
+def test_a_bad_query_url_or_key_is_refused(refusal, database, command, words, cause):
+    line = refusal(command, *words)
+    assert cause in line
+    assert "zebra" not in line
+
+
+def test_the_summary_tells_of_the_pools_drift_from_the_key_and_of_the_queue(run, refusal, ratings):
+    key = ratings.groupby(["response", "criterion"])["score"].max().head(60).add(1).clip(upper=6)
+    key.to_csv("queue.csv")
+    status, output, _ = run("analyze", "scores.csv", "--key", "queue.csv")
+    result = raterlens.analyze(raterlens.read(ratings, key=key.reset_index()))
+    assert status == 0
+    assert "below the key on 30 validity papers" in result.validity.pool_drift
+    assert output.count(result.validity.pool_drift) == 1
+    assert f"{len(result.queue)} responses to read again" in output
+    Path("out").mkdir()
+    Path("queue.csv").rename("out/queue.csv")
+    assert "overwrite" in refusal("analyze", "scores.csv", "--key", "out/queue.csv", "--out", "out")
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        (["--since", "2026-06-02"], 3),
+        (["--until", "2026-06-02"], 4),
+        (["--since", "2026-06-02 09:00", "--until", "2026-06-02T12:00+02:00"], 1),
+    ],
+)
+def test_a_period_includes_its_ends_and_a_date_its_whole_day(run, words, kept):
+    times = ["01 08:00", "01 23:00", "02 09:00", "02 23:30", "03 00:00"]
+    rows = [f"{n},A,{n + 1},2026-06-{time}" for n, time in enumerate(times)]
+    Path("timed.csv").write_text("\n".join(["response,rater,score,time", *rows]))
+    assert run("analyze", "timed.csv", *words)[1].startswith(f"{kept} rating")
+
+
+@pytest.mark.parametrize(("time", "cause"), [("01/06/2026", "like"), ("2026-06-01", "no times")])
+def test_a_period_that_cannot_be_used_is_refused(refusal, ratings, time, cause):
+    assert cause in refusal("analyze", "scores.csv", "--since", time)
+
+
+def test_a_flag_fails_the_job_after_the_results_are_written(run, ratings):
+    status, output, errors = run("analyze", "scores.csv", "--fail-on", "flag", "--out", "out")
+    assert status == 3
+    assert "Who needs attention" in output
+    assert errors.startswith(f"Failed: {len(pd.read_csv('out/flags.csv'))} current flag")
+
+
+@pytest.mark.parametrize(("during", "status"), [((0.3, 0.55), 0), ((0.7, 1), 3)])
+def test_only_a_drift_that_goes_on_fails(run, during, status):
+    drift = Fault("drift", 2, 1.0, during=during)
+    design = Design(responses=3000, raters=8, pace=60, faults=(drift,))
+    simulate(design).ratings.to_csv("day.csv", index=False)
+    assert run("analyze", "day.csv", "--fail-on", "flag", "--out", "out")[0] == status
+    assert "drift" in set(pd.read_csv("out/flags.csv")["kind"])
+
+
+@pytest.mark.parametrize(("exact", "status"), [(0.05, 0), (0.99, 3)])
+def test_a_missed_standard_fails_only_when_asked(run, ratings, exact, status):
+    Path("s.toml").write_text(f"version = 1\nstandards.exact = {exact}")
+    words = ["analyze", "scores.csv", "--settings", "s.toml"]
+    unasked, output, _ = run(*words)
+    assert unasked == 0
+    assert ("misses the programme's standard" in output) == bool(status)
+    assert run(*words, "--fail-on", "standard")[0] == status
+    assert run(*words, "--fail-on", "standard", "--fail-on", "flag")[0] == 3
+
+
+def test_failing_on_standards_needs_some(refusal, ratings):
+    assert "[standards]" in refusal("analyze", "scores.csv", "--fail-on", "standard")
+
+
+def test_the_pass_mark_reaches_the_queue_from_the_option_or_the_settings(run, ratings):
+    Path("s.toml").write_text("version = 1\nanalysis.pass_mark = 3.5")
+    typed = run("analyze", "scores.csv", "--pass-mark", 3.5, "--out", "out")
+    assert pd.read_csv("out/queue.csv")["reason"].str.contains("pass mark").any()
+    assert run("analyze", "scores.csv", "--settings", "s.toml", "--out", "out") == typed

@@ -17,7 +17,7 @@ from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 from raterlens_dashboard import launch, terminal
 
 if TYPE_CHECKING:
-    from raterlens.reading import Source
+    from raterlens_dashboard.sources import Snapshot
 
 # typer takes a Literal as a choice, but not a list of them.
 Ignored = StrEnum("Ignored", get_args(Ignorable))  # type: ignore[misc]
@@ -65,7 +65,7 @@ def serve(
     port = launch.free_port(port)
     chosen = raterlens.load_settings(settings or Settings())
     if source:
-        query = _require_a_start(source, query, key, chosen)
+        _require_a_start(source, query, key, chosen)
     elif query is not None or key is not None:
         raise InputError("--query and --key need a source of ratings.")
     launch.serve(source or [], settings, port, query, key)
@@ -141,13 +141,13 @@ def analyze(
             min_overlap=min_overlap,
             progress=step,
         )
-        # A mark from the settings file waits for the ratings that can tell; one typed here cannot.
+        # A mark typed here is refused where it cannot be used; the settings file's just waits.
         if pass_mark is not None:
             result.at_pass_mark(pass_mark)
         lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
-            inputs = [*source, *filter(None, [key])]
+            inputs = [*source, str(key)] if key else source
             written = write_tables({**all_tables(result), **for_facets(result)}, out, *inputs)
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
@@ -160,7 +160,7 @@ def analyze(
 @app.command()
 def simulate(
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
-    demo: Annotated[str, Option(help="operational, panel or classroom.")] = "operational",
+    demo: Annotated[str, Option(help="operational, live, panel or classroom.")] = "operational",
     responses: Annotated[int | None, Option(min=1, help="Instead of the demo's number.")] = None,
     seed: Annotated[int, Option(min=0, help="Another seed gives other ratings.")] = 0,
     force: Force = False,
@@ -216,37 +216,36 @@ def _moment(text: str | None, clock: time) -> datetime | None:
 
 def _require_a_start(
     source: list[str], query: str | None, key: Path | None, settings: Settings
-) -> str | None:
-    """The query to follow, if the source is a database. Refuses one that does not open."""
-    from raterlens.reading import databases
-    from raterlens.reading.keys import load_key
-
+) -> None:
+    """A source that opens but cannot be read is served, since the Data page can correct it."""
     with terminal.progress("Reading the ratings"):
-        if key is not None:
-            load_key(key)
-        if len(source) == 1 and databases.is_database(source[0]):
-            query = (query or "").strip() or databases.only_table(source[0])
-            problem = _correctable(databases.fetch(source[0], query), key, settings)
-        elif query is None:
-            problem = _correctable(_one_or_all(source), key, settings)
-        else:
-            raise InputError(databases.QUERY_NEEDS_A_DATABASE)
+        problem = _correctable(_opened(source, query, key), settings)
     if problem:
         terminal.say(f"Not read yet: {problem}", error=True)
-    return query
 
 
-def _correctable(source: "Source", key: Path | None, settings: Settings) -> str:
-    """What is wrong with a source that opens. It is served, since the Data page can correct it."""
-    from raterlens.reading import preview
+def _opened(source: list[str], query: str | None, key: Path | None) -> "Snapshot":
+    from raterlens.reading import databases
+    from raterlens.reading.keys import load_key
+    from raterlens_dashboard.sources import Snapshot
 
+    if key is not None:
+        load_key(key)
+    if len(source) == 1 and databases.is_database(source[0]):
+        return Snapshot("The query's result", "", databases.fetch(source[0], query), key)
+    if query is not None:
+        raise InputError(databases.QUERY_NEEDS_A_DATABASE)
+    return Snapshot("", "", _one_or_all(source), key)
+
+
+def _correctable(source: "Snapshot", settings: Settings) -> str:
     try:
-        raterlens.read(source, key=key, settings=settings)
+        source.read(settings)
     except EmptyError as error:
         return f"{error} Waiting for the first rating."
     except InputError as error:
         try:
-            preview(source, settings=settings)
+            source.preview(settings)
         except InputError:
             raise error from None
         return f"{error} Put this right on the Data page."

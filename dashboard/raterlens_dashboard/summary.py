@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 import pandas as pd
 
 from raterlens.analysis import Analysis
-from raterlens.reading.wording import counted
-from raterlens_dashboard import candidates, intake, sentences, tables
+from raterlens_dashboard import candidates, intake, sentences, standards, tables
 from raterlens_dashboard.exports import in_doubt
 from raterlens_dashboard.glossary import flag_name, term
+from raterlens_dashboard.sentences import counted
 from raterlens_dashboard.terminal import aligned
 
 _MOST_RATERS = 40
@@ -45,33 +45,17 @@ def failures(result: Analysis, kinds: Collection[str]) -> list[str]:
     found = []
     if "flag" in kinds and (flags := int(result.flags["ended"].isna().sum())):
         found.append(counted(flags, "current flag"))
-    if "standard" in kinds and len(missed := _missed(result)):
-        found.append(f"standards missed by {counted(missed['rater'].nunique(), 'rater')}")
+    if "standard" in kinds and (raters := standards.missing(result)):
+        found.append(f"standards missed by {counted(len(raters), 'rater')}")
     return found
-
-
-def _missed(result: Analysis) -> pd.DataFrame:
-    return result.standards[result.standards["verdict"] == "misses"]
 
 
 def _standards(result: Analysis) -> list[str]:
     if not result.settings.standards:
         return []
-    missed, table = _missed(result), result.standards
-    lines = [_miss_in_words(row) for _, row in missed.iterrows()]
-    undecided = set(table.loc[table["verdict"] == "too few to tell", "rater"])
-    meeting = set(table["rater"]) - undecided - set(missed["rater"])
-    counts = (
-        f"Raters who miss one: {missed['rater'].nunique():,}. Who meet all: {len(meeting):,}. "
-        f"Too few reads to tell: {len(undecided - set(missed['rater'])):,}."
-    )
-    return [counts, *_shortened(lines, "standards")]
-
-
-def _miss_in_words(row: pd.Series) -> str:
-    is_low = row["value"] < row["at_least"]
-    side, bound = ("at least", row["at_least"]) if is_low else ("at most", row["at_most"])
-    return f"{row['rater']} misses {row['standard']}: {row['value']:.2f}, not {side} {bound:.3g}."
+    missed = [standards.missed_by(result, name) for name in standards.missing(result)]
+    opening = [standards.lead(result), standards.unmeasured(result)]
+    return [*filter(None, opening), *_shortened(missed, "standards")]
 
 
 def _queue(result: Analysis) -> list[str]:

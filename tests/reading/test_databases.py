@@ -2,6 +2,7 @@ import logging
 import sqlite3
 import subprocess
 import sys
+import time
 import traceback
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,9 @@ from postgres import PASSWORD, cluster
 from raterlens import InputError
 from raterlens.reading import databases, limits
 from raterlens.reading.databases import fetch, is_database, without_password
+from raterlens.settings import Settings
+from raterlens_dashboard.live.follower import Follower
+from raterlens_dashboard.live.query import QueryFeed
 
 READS = """
 create table reads (response text, rater text, score numeric(3, 1), scored_at timestamptz);
@@ -121,6 +125,7 @@ def test_no_rows_is_an_empty_frame_but_no_ratings(database):
 
 def test_a_mistyped_query_gets_the_databases_reason(database):
     assert "raeds" in refusal(database.url, query="select * from raeds")
+    assert "cannot be read" in refusal(database.url, query="select from reads")
 
 
 @pytest.mark.parametrize(
@@ -205,6 +210,27 @@ def test_a_restart_between_fetches(postgres):
     assert "refused" in message
     assert PASSWORD not in message
     pd.testing.assert_frame_equal(fetch(postgres.url), before)
+
+
+def test_a_follower_keeps_the_last_good_ratings_through_a_restart(postgres, monkeypatch):
+    monkeypatch.setattr(QueryFeed, "rest", 0)
+    follower = Follower(QueryFeed(postgres.url, "select * from reads"))
+
+    def until(holds):
+        for _ in range(300):
+            if holds(state := follower.state(Settings())):
+                return state
+            time.sleep(0.1)
+        pytest.fail(f"The follower stayed at {state}.")
+
+    good = until(lambda state: state.reading)
+    with postgres.stopped():
+        broken = until(lambda state: state.error)
+    assert broken.reading is good.reading
+    assert PASSWORD not in repr(broken)
+    postgres.execute("update reads set score = 1 where response = '8'")
+    mended = until(lambda state: state.error is None and state.reading is not good.reading)
+    assert len(mended.reading.ratings) == 5
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import pandas as pd
@@ -20,8 +20,6 @@ from raterlens.reading.wording import listed
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
-
-_Result = TypeVar("_Result")
 
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 120
@@ -59,22 +57,12 @@ def sqlite_file(url: str) -> Path | None:
 
 def fetch(url: str, query: str | None = None) -> pd.DataFrame:
     """The rows of one SELECT, or of the only table. No connection outlives the call."""
-    query = (query or "").strip()
-    return _connected(url, lambda connection: _rows(connection, query or _only_table(connection)))
-
-
-def only_table(url: str) -> str:
-    """The query that `fetch` runs when it is given none."""
-    return _connected(url, _only_table)
-
-
-def _connected(url: str, work: Callable[["Connection"], _Result]) -> _Result:
     from sqlalchemy.exc import SQLAlchemyError
 
     url = str(url).strip()
     try:
         with _engine(url).connect() as connection:
-            return work(connection)
+            return _rows(connection, (query or "").strip() or _only_table(connection))
     except (SQLAlchemyError, ValueError, OSError) as error:
         cause = _scrubbed(_cause(error), url)
     # Raised out here so that the driver's error, which may quote the URL, is not chained to it.
@@ -207,9 +195,9 @@ def _rows(connection: "Connection", query: str) -> pd.DataFrame:
     # statement can end the read-only transaction. With no parameters, % and : stay as typed.
     options = {"stream_results": True, "no_parameters": True}
     with connection.exec_driver_sql(query, execution_options=options) as result:
-        if not result.returns_rows:
-            raise InputError("the query must be a SELECT")
-        names = list(result.keys())
+        names = list(result.keys()) if result.returns_rows else []
+        if not names:
+            raise InputError("the query must be a SELECT of some columns")
         columns = _columns(result.partitions(_BATCH), len(names))
     return pd.DataFrame(dict(enumerate(map(_typed, columns)))).set_axis(names, axis="columns")
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -146,9 +147,9 @@ def _names(column: Column) -> pd.Index:
 
 
 def _keys(column: Column, names: Mapping[Role, pd.Index | str]) -> pd.DataFrame:
-    keys = pd.DataFrame({**names, "text": column.text[column.codes]})
-    first, *rest = (keys[role] for role in names)
-    keys["name"] = first.str.cat(rest, sep=" / ") if rest else first
+    keys = pd.DataFrame(dict(names))
+    name = reduce(lambda whole, part: whole + " / " + part, (keys[role] for role in names))
+    keys = keys.assign(name=name, text=column.text[column.codes])
     return keys[keys["text"] != ""]
 
 
