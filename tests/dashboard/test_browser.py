@@ -333,6 +333,17 @@ def test_a_period_holds_across_pages_and_in_a_link(page):
     expect(page.get_by_test_id("stMain")).to_contain_text("last hour up to the newest rating")
     go(page, "overview")
     expect(ratings_count(page)).to_have_text(recent)
+    page.get_by_role("combobox", name="Period").click()
+    page.get_by_role("option", name="A range").click()
+    expect(ratings_count(page)).to_have_text(everything)
+    page.locator(".st-key-since").get_by_role("spinbutton", name="hour").press_sequentially("11")
+    page.get_by_role("heading", level=1).click()
+    main, since = page.get_by_test_id("stMain"), re.compile(r"From 20\S+ 11")
+    expect(main).to_contain_text(since)
+    go(page, "queue")
+    expect(main).to_contain_text(since)
+    page.reload()
+    expect(main).to_contain_text(since)
 
 
 def test_a_scoring_day_is_drawn_searched_and_downloaded(page):
@@ -360,6 +371,8 @@ def test_standards_and_the_pass_mark_go_into_the_settings_file(page):
     page.keyboard.press("Enter")
     page.get_by_role("textbox", name="Find a response").fill("pass mark")
     expect(page.locator("td", has_text="Close to the pass mark").first).to_be_attached()
+    go(page, "candidates")
+    expect(page.get_by_role("spinbutton", name="Pass mark")).to_have_value("3.50")
     go(page, "standards")
     page.get_by_text("Rasch fit", exact=True).click()
     expect(page.locator(".st-key-lead")).to_contain_text("every standard")

@@ -99,7 +99,9 @@ def test_too_few_to_tell_is_never_counted_as_fine(result, flagged, unknown, said
 
 def test_a_flag_on_a_pair_shows_on_both_raters(result):
     first, second = result.raters.index[[3, 1]]
-    flags = pd.DataFrame({"rater": [first], "kind": ["machine"], "partner": [second]})
+    flags = pd.DataFrame(
+        {"rater": [first], "kind": ["machine"], "partner": [second], "ended": pd.NaT}
+    )
     view = SimpleNamespace(
         raters=result.raters, pairs=result.pairs, settings=result.settings, flags=flags
     )

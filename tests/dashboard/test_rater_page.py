@@ -31,10 +31,13 @@ def test_a_flagged_rater_s_page_shows_the_scores_behind_the_flag(start):
     assert list(by_criterion["own_mean"]) == pytest.approx(list(means))
 
 
-def test_too_few_to_tell_does_not_read_as_fine(start):
+def test_enough_evidence_reads_as_fine(start):
     app = start(crossed())
     assert "B is fine" in open_rater(app, "B")
     assert app.success
+
+
+def test_too_few_to_tell_does_not_read_as_fine(start):
     app = start(crossed(responses=12))
     assert "too little evidence" in open_rater(app, "B")
     assert not app.success

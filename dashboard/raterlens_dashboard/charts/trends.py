@@ -42,8 +42,12 @@ def against_key(result: Analysis, name: str | None = None) -> dict[str, go.Figur
 
 def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[str, go.Figure]:
     """One for each figure that is known in two periods or more."""
-    pool = result.trend()
-    own = pool if name is None else result.trend(name).reindex(pool.index)
+    pool = own = result.trend()
+    if name is not None:
+        if (own := result.trend(name)).empty:
+            return {}
+        pool = pool.loc[own.index[0] : own.index[-1]]
+        own = own.reindex(pool.index)
     starts, charts = pd.DatetimeIndex(pool.index), {}
     for key in (key for key in keys if key in own and own[key].count() > 1):
         figure = charts[key] = _frame(starts, key)

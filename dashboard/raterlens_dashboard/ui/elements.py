@@ -52,6 +52,8 @@ _STATUS_COLOURS: dict[str, Any] = {
 _MOST_ROWS = 14
 _MOST_UNPINNED = 10
 _MOST_CARDS = 6
+_LONG_NAME = 24
+"""A longer response name wraps, so that the reason beside it stays in view."""
 
 
 def literal(text: str) -> str:
@@ -126,6 +128,8 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
         clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
         config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
+        if "why_queued" in shown and shown["response"].str.len().max() > _LONG_NAME:
+            config["response"]["width"] = 180
         grid(shown, shows, config)
         for click in filter(None, map(st.session_state.get, clicks.values())):
             links.go_to(click["label"])

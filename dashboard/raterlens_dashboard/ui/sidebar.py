@@ -87,6 +87,8 @@ def _period(ratings: Ratings) -> Period:
         bind="query-params",
         help="The last hour and today count back from the newest rating, not from the clock.",
     )
+    if choice != periods.EVERYTHING:
+        st.caption("Two scores are compared only if both fall in the period.")
     if choice != periods.RANGE:
         return Period.recent(choice, extent[1])
     st.caption("The ratings run from {:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}.".format(*extent))
