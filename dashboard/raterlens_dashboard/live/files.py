@@ -31,14 +31,23 @@ class Stamps:
     def __init__(self, clock: Clock, times: Sequence[str] = ("st_mtime_ns", "st_ctime_ns")) -> None:
         self._clock, self._stamp = clock, attrgetter("st_size", "st_ino", *times)
         self._stamps: object = None
-        self._since = self._read = self._asked = 0.0
+        self._since = self._asked = 0.0
+        self._read: float | None = None
+
+    @property
+    def is_recent(self) -> bool:
+        """Whether a further write might still leave the same stamps."""
+        return self._asked - self._since < COARSEST_TIME
 
     def may_have_changed(self, *paths: Path) -> bool:
+        """True of new stamps, and once more when they are no longer recent."""
         stamps = [self._stamp(path.stat()) for path in paths]
         self._asked = self._clock()
         if stamps != self._stamps:
-            self._stamps, self._since, self._read = stamps, self._asked, self._asked
-        return self._read - self._since < COARSEST_TIME
+            self._stamps, self._since, self._read = stamps, self._asked, None
+        if self._read is None:
+            return True
+        return self._read - self._since < COARSEST_TIME and not self.is_recent
 
     def mark_read(self) -> None:
         self._read = self._asked
@@ -60,7 +69,7 @@ class FollowedFile:
 
     def refresh(self) -> None:
         try:
-            if self._stamps.may_have_changed(self.path):
+            if self._stamps.may_have_changed(self.path) or self._stamps.is_recent:
                 self._take(self._read())
                 self._stamps.mark_read()
         except OSError as error:

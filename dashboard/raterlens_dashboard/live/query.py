@@ -16,7 +16,7 @@ TRUSTED_SECONDS = 60
 
 
 class QueryFeed:
-    rest = 1.0
+    rest = 0.5
 
     def __init__(
         self, url: str, query: str | None, key: Path | None = None, clock: Clock = monotonic
