@@ -27,6 +27,7 @@ def test_each_time_a_paper_comes_round_counts_and_peers_are_kept_apart():
         "high": 0.25,
         "low": 0.25,
         "bias": -0.25,
+        "distance": 0.75,
     }
     assert result.validity.raters.loc["A"].to_dict() == expected
     assert result.raters["validity_exact"].tolist() == [0.5, 0]
