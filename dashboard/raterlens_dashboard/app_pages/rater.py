@@ -16,18 +16,23 @@ result = study.result
 
 asked = st.query_params.get("name")
 name = asked if asked in result.raters.index and not links.is_for_other_ratings() else None
-names = list(result.raters.index)
+if picked := st.session_state.pop("picked_rater", None):
+    links.go_to(picked)
+# The address decides, so that a choice still held by the box cannot undo the Back button.
+if st.session_state.get("shown_rater") != name:
+    st.session_state["shown_rater"] = name
 top = st.container(horizontal=True, vertical_alignment="center")
-chosen = top.selectbox(
+top.selectbox(
     "Rater",
-    names,
-    index=None if name is None else names.index(name),
+    list(result.raters.index),
+    index=None,
+    key="shown_rater",
+    required=True,
+    on_change=lambda: st.session_state.update(picked_rater=st.session_state["shown_rater"]),
     placeholder="Choose a rater",
     label_visibility="collapsed",
     width=260,
 )
-if chosen is not None and chosen != name:
-    links.go_to(chosen)
 if name is None:
     if asked is None:
         elements.lead("Choose a rater, or click a name in any table.")
