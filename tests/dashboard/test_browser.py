@@ -281,6 +281,8 @@ def test_a_file_is_corrected_and_its_settings_serve_tomorrow(page):
     for column, role in zip(frame, ("Response", "Rater", "Score"), strict=True):
         pick(page, column, role)
     page.get_by_role("button", name="Read it this way").click()
+    expect(page.get_by_role("combobox", name="Pick the grades")).to_be_visible()
+    settle(page, "data")
     page.get_by_role("combobox", name="Pick the grades").click()
     for grade in ("tin", "zinc", "lead"):
         page.get_by_role("option", name=grade).click()
