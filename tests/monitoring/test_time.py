@@ -38,6 +38,7 @@ def test_drift_says_when_how_much_and_whether_it_has_ended(during):
     else:
         assert (times < flag["ended"]).mean() == pytest.approx(during[1], abs=0.06)
         assert "come back" in flag["message"]
+    assert result.raters.at["R03", "status"] == ("flagged" if during[1] == 1 else "fine")
 
 
 def test_in_a_small_pool_the_drifters_partners_stay_unflagged():

@@ -66,7 +66,8 @@ def flag_table(flags: list[Flag]) -> pd.DataFrame:
 
 def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats, judged: Bools) -> list[str]:
     """A rater is not judged where no number of such reads would bring a verdict."""
-    flagged = names.isin(flags["rater"]) | names.isin(flags["partner"])
+    current = flags[flags["ended"].isna()]
+    flagged = names.isin(current["rater"]) | names.isin(current["partner"])
     cases = {"flagged": flagged, "not judged": ~judged, "fine": shared >= ENOUGH_TO_CLEAR}
     return np.select(list(cases.values()), list(cases), "too few to tell").tolist()
 
