@@ -24,6 +24,7 @@ PAGES = {
     "Scoring": {
         "candidates": ("Candidates", "school"),
         "linking": ("Linking", "link"),
+        "reports": ("Reports", "summarize"),
         "data": ("Data", "database"),
     },
     "In depth": {

@@ -1,26 +1,30 @@
 """The `raterlens` command. Each command imports its own libraries, so that --help is instant."""
 
 import sys
-from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import raterlens
 from raterlens.errors import EmptyError, InputError
-from raterlens.settings import Ignorable, Match, Method, Scales, Settings
+from raterlens.settings import Settings
 from raterlens_dashboard import launch, terminal
+from raterlens_dashboard.options import (
+    KeyFile,
+    Query,
+    Request,
+    SettingsFile,
+    one_or_all,
+    with_request,
+)
 
 if TYPE_CHECKING:
     from raterlens_dashboard.sources import Snapshot
 
-# typer takes a Literal as a choice, but not a list of them.
-Ignored = StrEnum("Ignored", get_args(Ignorable))  # type: ignore[misc]
 Failure = StrEnum("Failure", ["flag", "standard"])
 
 FAILED = 3
@@ -35,15 +39,6 @@ app = typer.Typer(
 )
 
 
-SettingsFile = Annotated[
-    Path | None, Option(metavar="FILE", help="A settings file, as saved on the Data page.")
-]
-Query = Annotated[
-    str | None, Option(metavar="SQL", help="The SELECT for a database; by default its only table.")
-]
-KeyFile = Annotated[
-    Path | None, Option(metavar="FILE", help="The true scores of the validity papers.")
-]
 Force = Annotated[bool, Option("--force", help="Replace FILE if it exists.")]
 
 
@@ -72,40 +67,11 @@ def serve(
 
 
 @app.command()
+@with_request
 def analyze(
-    source: Annotated[list[str], Argument(help="Files of ratings, a folder or a database's URL.")],
-    query: Query = None,
-    key: KeyFile = None,
-    settings: SettingsFile = None,
+    request: Request,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write every table there, and files for Facets.")
-    ] = None,
-    scale: Annotated[
-        str | None, Option(metavar="POINTS", help="Every point, lowest first: weak,fair,good.")
-    ] = None,
-    method: Annotated[
-        Method | None, Option(help="By default pairwise; jmle reproduces Facets.")
-    ] = None,
-    scales: Annotated[
-        Scales | None, Option(help="Who owns a set of Rasch thresholds; by default inferred.")
-    ] = None,
-    match: Annotated[
-        Match | None, Option(help="What must be equal to agree, with --scales rater.")
-    ] = None,
-    ignore: Annotated[
-        list[Ignored] | None, Option(help="Compare ratings even where this facet differs.")
-    ] = None,
-    min_overlap: Annotated[
-        int | None, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")
-    ] = None,
-    pass_mark: Annotated[
-        float | None, Option(metavar="X", help="A mean score: list whose result is in doubt.")
-    ] = None,
-    since: Annotated[
-        str | None, Option(metavar="TIME", help="Only ratings from then: '2026-06-01 14:30'.")
-    ] = None,
-    until: Annotated[
-        str | None, Option(metavar="TIME", help="Only ratings up to then, or to that day's end.")
     ] = None,
     fail_on: Annotated[
         list[Failure] | None, Option(help=f"Exit with status {FAILED} if there is one. Repeatable.")
@@ -113,48 +79,62 @@ def analyze(
 ) -> None:
     """Summarise the raters, and say who needs attention."""
     from raterlens_dashboard.exports import all_tables, for_facets, write_tables
-    from raterlens_dashboard.intake import points
     from raterlens_dashboard.summary import failures, summary_lines
 
-    chosen = raterlens.load_settings(settings or Settings())
-    chosen = chosen if pass_mark is None else replace(chosen, pass_mark=pass_mark)
-    if Failure.standard in (fail_on or ()) and not chosen.standards:
+    if Failure.standard in (fail_on or ()) and not request.chosen.standards:
         raise InputError("--fail-on standard needs [standards] in a file given with --settings.")
-    first, last = _moment(since, time.min), _moment(until, time.max)
-    with terminal.progress("Reading the ratings"):
-        ratings = raterlens.read(
-            _one_or_all(source),
-            query=query,
-            key=key,
-            settings=chosen,
-            scale=None if scale is None else points(scale),
-        )
-        if first or last:
-            ratings = ratings.select(since=first, until=last)
+    ratings = request.read()
     with terminal.progress("Analysing") as step:
-        result = raterlens.analyze(
-            ratings,
-            method=method,
-            scales=scales,
-            match=match,
-            ignore=tuple(cast(Ignorable, facet.value) for facet in ignore) if ignore else None,
-            min_overlap=min_overlap,
-            progress=step,
-        )
-        # A mark typed here is refused where it cannot be used; the settings file's just waits.
-        if pass_mark is not None:
-            result.at_pass_mark(pass_mark)
+        result = request.analyze(ratings, step)
         lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
-            inputs = [*source, str(key)] if key else source
-            written = write_tables({**all_tables(result), **for_facets(result)}, out, *inputs)
+            written = write_tables(
+                {**all_tables(result), **for_facets(result)}, out, *request.inputs
+            )
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
         terminal.say(line)
     if failed := failures(result, [kind.value for kind in fail_on or ()]):
         terminal.say(f"Failed: {'; '.join(failed)}.", error=True)
         raise typer.Exit(FAILED)
+
+
+@app.command()
+@with_request
+def report(
+    request: Request,
+    out: Annotated[
+        Path,
+        Option(
+            metavar="FILE", help=".html: the report. .xlsx: every table. .zip: everyone's feedback."
+        ),
+    ],
+    rater: Annotated[
+        str | None, Option(metavar="NAME", help="Write this rater's feedback, as .html.")
+    ] = None,
+    pseudonyms: Annotated[
+        bool, Option("--pseudonyms", help="Replace names, and write their key beside FILE.")
+    ] = False,
+    force: Force = False,
+) -> None:
+    """Write a quality report, a workbook, or feedback for raters."""
+    from raterlens.pseudonyms import pseudonymise
+    from raterlens_dashboard.reports.files import require_writable, source_name, write_report
+    from raterlens_dashboard.reports.subject import Subject, selected
+
+    require_writable(out, rater, request.inputs, force)
+    ratings = request.read()
+    with terminal.progress("Analysing") as step:
+        hidden = pseudonymise(ratings) if pseudonyms else None
+        result = request.analyze(hidden.ratings if hidden else ratings, step)
+        source = "" if hidden else source_name(request.source)
+        subject = Subject(result, source, selected(result.ratings, *request.period), hidden)
+        step(1, "Writing the report")
+        key = write_report(subject, out, rater, force)
+    terminal.say(f"Wrote {out}.")
+    if key:
+        terminal.say(f"The real names are in {key}. Keep that file to yourself.")
 
 
 @app.command()
@@ -198,22 +178,6 @@ def template(
     terminal.say(f"Wrote {out}. Replace its example rows with your ratings.")
 
 
-def _one_or_all(source: list[str]) -> str | list[str]:
-    return source[0] if len(source) == 1 else source
-
-
-def _moment(text: str | None, clock: time) -> datetime | None:
-    """Only ISO 8601, since 01/06/2026 is two different days. A date alone gets `clock`."""
-    if text is None:
-        return None
-    with suppress(ValueError):
-        return datetime.combine(date.fromisoformat(text.strip()), clock)
-    try:
-        return datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise InputError(f"{text!r} is not a time; write it like 2026-06-01 14:30.") from None
-
-
 def _require_a_start(
     source: list[str], query: str | None, key: Path | None, settings: Settings
 ) -> None:
@@ -235,7 +199,7 @@ def _opened(source: list[str], query: str | None, key: Path | None) -> "Snapshot
         return Snapshot("The query's result", "", databases.fetch(source[0], query), key)
     if query is not None:
         raise InputError(databases.QUERY_NEEDS_A_DATABASE)
-    return Snapshot("", "", _one_or_all(source), key)
+    return Snapshot("", "", one_or_all(source), key)
 
 
 def _correctable(source: "Snapshot", settings: Settings) -> str:

@@ -1,7 +1,8 @@
 """Results as files, with tables as CSV that a spreadsheet opens safely."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -33,7 +34,7 @@ def write_file(content: bytes, path: Path, *, replace: bool) -> None:
         with path.open("wb" if replace else "xb") as file:
             file.write(content)
     except FileExistsError as error:
-        raise InputError(f"{path} exists already: choose another name, or add --force.") from error
+        raise _exists(path) from error
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -46,17 +47,30 @@ def write_tables(
         folder / f"{name}.{'txt' if isinstance(table, str) else 'csv'}": table
         for name, table in tables.items()
     }
+    require_apart(files, sources)
+    for path, table in files.items():
+        content = table.encode() if isinstance(table, str) else csv_bytes(table)
+        write_file(content, path, replace=True)
+    return list(files)
+
+
+def require_apart(files: Collection[Path], sources: Iterable[str | Path]) -> None:
     for source in sources:
-        if _same_file(folder, source) and folder.is_dir():
+        if any(_same_file(path.parent, source) and path.parent.is_dir() for path in files):
             raise InputError(
                 f"Results in {source} would be read as ratings: choose another folder."
             )
         if any(_same_file(path, source) for path in files):
             raise InputError(f"The results would overwrite {source}: choose another folder.")
-    for path, table in files.items():
-        content = table.encode() if isinstance(table, str) else csv_bytes(table)
-        write_file(content, path, replace=True)
-    return list(files)
+
+
+def require_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise _exists(path)
+
+
+def _exists(path: Path) -> InputError:
+    return InputError(f"{path} exists already: choose another name, or add --force.")
 
 
 def all_tables(result: Analysis) -> dict[str, pd.DataFrame]:

@@ -45,16 +45,16 @@ _TRIAD_STATISTICS = {
 
 TERMS: dict[str, Term] = {
     # Who and how much
-    "rater": Term("Rater", style="text"),
+    "rater": Term("Rater", "The person who gave the scores.", "text"),
     "partner": Term("Partner", "The other rater of the pair.", "text"),
-    "task": Term("Task", style="text"),
-    "criterion": Term("Criterion", style="text"),
-    "response": Term("Response", style="text"),
+    "task": Term("Task", "The prompt or question that was answered.", "text"),
+    "criterion": Term("Criterion", "The part of the rubric that was scored.", "text"),
+    "response": Term("Response", "The essay or other piece of work.", "text"),
     "facet": Term("Facet", "One of the things that a score depends on.", "text"),
     "status": Term("Status", "A flag is a reason to look at the work, not a verdict.", "text"),
     "concerns": Term("Flagged as", "What the rater's flags are about.", "text"),
     "kind": Term("Flag", "What the flag is about.", "text"),
-    "message": Term("What was found", style="text"),
+    "message": Term("What was found", "The finding or the advice, in a sentence.", "text"),
     "remark": Term("Remark", "Anything that qualifies the figures in this row.", "text"),
     "ratings": Term("Ratings", "Scores given: one per rater, response and criterion.", "count"),
     "responses": Term("Responses", "Essays or other pieces of work that were scored.", "count"),
@@ -102,7 +102,7 @@ TERMS: dict[str, Term] = {
     "key": Term("Key", "The score agreed in advance.", "score"),
     "key_status": Term("Remark", "Disputed: clearly most raters miss it on one side.", "text"),
     # Standards
-    "standard": Term("Standard", style="text"),
+    "standard": Term("Standard", "The figure on which a threshold is set.", "text"),
     "verdict": Term("Verdict", "Given once the whole 95% interval is on one side.", "text"),
     "required": Term("Required", style="text"),
     "theirs": Term("Their figure", style="text"),
@@ -113,9 +113,9 @@ TERMS: dict[str, Term] = {
     # The review queue
     "queued": Term("To review", "Responses in the review queue.", "count"),
     "place": Term("Place", "1 is the most urgent.", "count"),
-    "readers": Term("Read by", style="text"),
+    "readers": Term("Read by", "The raters who scored it.", "text"),
     "urgency": Term("Urgency", "The likely error of the raw score, in points."),
-    "why_queued": Term("Why", style="text"),
+    "why_queued": Term("Why", "What calls for another read.", "text"),
     # Candidates
     "raw": Term("Raw score", "The plain mean of the response's scores."),
     "calibrated": Term("Calibrated", "The score, allowing for its raters' level and spread."),
@@ -129,7 +129,7 @@ TERMS: dict[str, Term] = {
     # Linking
     "purpose": Term("Why", "What these reads would make possible.", "text"),
     "hand_out": Term("Responses to hand out", "The partner has scored these already.", "text"),
-    "members": Term("Members", style="text"),
+    "members": Term("Members", "The raters in the group.", "text"),
     "pairs": Term("Pairs", "Pairs of raters who share a response.", "count"),
     "estimable": Term(
         "Reliability estimable", "Whether it can be told whose error a disagreement is.", "text"
@@ -220,18 +220,43 @@ TERMS: dict[str, Term] = {
     "chi_square": Term("Chi-square", "Tests whether all the measures are the same.", "tenths"),
     "df": Term("d.f.", "Degrees of freedom.", "count"),
     "p_value": Term("p", "The chance of such differences if there were really none.", "p"),
-    "reason": Term("Why it was set aside", style="text"),
+    "reason": Term("Why it was set aside", "What made the rating unusable.", "text"),
     "lines": Term("On lines", "As a spreadsheet or a text editor numbers them.", "text"),
     "code": Term("Code", "A mark for work that could not be scored.", "text"),
-    "given": Term("Times given", style="count"),
+    "given": Term("Times given", "How often the code was given.", "count"),
     "same_code": Term("Same code", "How often the other reader gave this code too.", "share"),
     "other_code": Term("Another code", "How often the other reader gave another code.", "share"),
     "scored": Term("Gave a score", "How often the other reader scored the work.", "share"),
-    "scale": Term("Scale", style="text"),
-    "score": Term("Score", style="score"),
+    "scale": Term("Scale", "The scores that a rater could give.", "text"),
+    "score": Term("Score", "A point on the scale.", "score"),
     "threshold": Term(
         "Threshold", "The logit at which this score becomes as likely as the one below.", "signed"
     ),
+    # Only in the workbook
+    "severity_se": Term("Severity S.E.", "How far chance typically moves the severity."),
+    "typical_error_se": Term("Typical error S.E.", "How far chance moves the typical error."),
+    "retest_responses": Term("Read again", "Responses that the rater scored twice.", "count"),
+    "scope": Term("Confined to", "The one criterion or task that the flag concerns.", "text"),
+    "size": Term("Size", "How large the difference is, in the unit beside it."),
+    "unit": Term("Unit", "What the size is measured in.", "text"),
+    "evidence": Term("Evidence", "Standard errors beyond what sound raters show.", "tenths"),
+    "began": Term("Began", "About when the drift began.", "text"),
+    "ended": Term("Ended", "About when the drift ended; blank while it goes on.", "text"),
+    "extreme": Term("Extreme", "Whether every score was the lowest, or the highest.", "text"),
+    "disputed": Term("Disputed", "Whether clearly most raters miss the key on one side.", "text"),
+    "at_least": Term("At least", "The lowest figure that meets the standard."),
+    "at_most": Term("At most", "The highest figure that meets the standard."),
+    "interval_low": Term("95% from", "The lower end of the figure's 95% interval."),
+    "interval_high": Term("95% to", "The upper end of the figure's 95% interval."),
+    "period": Term("Period", "When the period began.", "text"),
+    "line": Term("Line", "The line of the source.", "text"),
+    "note": Term("Note", "Something that qualifies the results.", "text"),
+    "figure": Term("Figure", "The name of the statistic.", "text"),
+    "value": Term("Value", "The figure itself; blank if it cannot be estimated.", "text"),
+    "meaning": Term("Meaning", "What the figure says, or why it is blank.", "text"),
+    "chi_square_df": Term("Chi-square d.f.", "The test's degrees of freedom.", "count"),
+    "chi_square_p": Term("Chi-square p", "The chance of such differences among equal raters.", "p"),
+    "converged": Term("Converged", "Whether the Rasch estimation settled.", "text"),
 }
 
 STATUSES = {

@@ -19,6 +19,7 @@ PAGES = {
     "reliability": "Reliability",
     "clusters": "Clusters",
     "rasch": "Rasch",
+    "reports": "Reports",
     "data": "Data",
 }
 AWKWARD_NAMES = [

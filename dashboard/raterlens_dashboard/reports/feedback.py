@@ -1,0 +1,157 @@
+"""A page for each rater, addressed to them, in which no colleague is named."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pandas as pd
+
+from raterlens.errors import InputError
+from raterlens.monitoring.evidence import in_points, in_words
+from raterlens.monitoring.profile import RaterProfile
+from raterlens.pseudonyms import names_in_text
+from raterlens_dashboard import profile, sentences, standards, tables
+from raterlens_dashboard.glossary import Term, term
+from raterlens_dashboard.reports.markup import Table, render, written
+from raterlens_dashboard.reports.subject import Subject, period
+
+_FIGURES = (
+    *("exact", "adjacent", "discrepant", "level", "typical_error", "reliability"),
+    *("validity_exact", "validity_bias"),
+)
+_YOURS = {
+    "own_mean": Term("You"),
+    "partner_mean": Term("Colleagues"),
+    "detail": Term("Your score against theirs", style="text"),
+    "theirs": Term("You", style="text"),
+}
+_ANCHORS = "Going back to the anchor papers usually helps."
+_OBSERVATIONS = {
+    "machine": "Your scores match another reader's more often than independent reading usually "
+    "gives. Scores cannot show why, or that you did anything amiss. It is worth checking together "
+    "that each score is entered before the other can be seen.",
+    "severe": "Your scores are about {gap} than colleagues' on the same responses. " + _ANCHORS,
+    "central": "Your scores stay closer to the middle than colleagues' on the same responses. The "
+    "strongest and weakest anchor papers show when the ends of the scale apply.",
+    "erratic": "Your scores differ from colleagues' more than most, in both directions. Talking "
+    "through the responses below may show what you weigh differently.",
+    "halo": "Your scores for the different criteria are more alike than colleagues' on the same "
+    "responses. Scoring one criterion at a time can help.",
+    "apart": "You seem to value different things in a response than colleagues do. It is worth "
+    "comparing what you look for with the rubric.",
+    "task_bias": "On “{scope}”, your scores are about {gap} than colleagues'. That part of the "
+    "rubric is worth another look.",
+    "drift": "Since about {began}, your scores have been {gap} than before, compared with "
+    "colleagues'. " + _ANCHORS,
+    "past_drift": "From about {began} to {ended}, your scores were {gap} than at other times, "
+    "compared with colleagues'. They have since come back into line.",
+    "hasty": "You spend much less time on a response than most colleagues. Please take the time "
+    "that each one needs.",
+}
+_OBSERVATIONS |= {"lenient": _OBSERVATIONS["severe"], "criterion_bias": _OBSERVATIONS["task_bias"]}
+_OPENINGS = {
+    "flagged": "Thank you for your scoring. There is something in it that is worth going over.",
+    "fine": "Thank you for your scoring. Compared with colleagues', it raises no concern.",
+    "too few to tell": "Thank you for your scoring. Too little of it can be compared with "
+    "colleagues' to draw a conclusion, so read any figures here as rough.",
+    "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
+    "about it, so any figures here describe it and do not judge it.",
+}
+_LONGEST_STEM = 48
+
+
+class Feedback:
+    """Holds what all the pages share, so that it is worked out once."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._result = result = subject.result
+        if result.ratings.settings.read.positions:
+            raise InputError("Feedback is for people, and these scores come from positions.")
+        self._people, self._period = names_in_text(result.raters.index), period(result.ratings)
+        medians = result.raters[list(_FIGURES)].median()
+        self._pool = {key: result.summary.get(key, medians[key]) for key in _FIGURES} | {"level": 0}
+
+    def page(self, name: str) -> bytes:
+        rater = self._result.rater(name)
+        scale = next(iter(rater.scales), None)
+        return render(
+            "feedback.html",
+            name=sentences.who(name, "Rater"),
+            period=self._period,
+            read=sentences.counted(rater.figures["responses"], "response"),
+            shared=rater.figures["shared"],
+            opening=self._opening(rater),
+            observations=[self._discreet(text, name) for text in _observations(rater)],
+            figures=self._figures(rater),
+            scale=scale,
+            scale_use=rater.scale_use(scale) if scale else None,
+            **self._tables(rater),
+        )
+
+    def archive(self) -> bytes:
+        """Everyone's page, as a zip."""
+        content, names = BytesIO(), self._result.raters.index
+        with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+            for name, file in zip(names, file_names(names), strict=True):
+                archive.writestr(file, self.page(name))
+        return content.getvalue()
+
+    def _opening(self, rater: RaterProfile) -> str:
+        misses = self._result.settings.standards and standards.missed_by(self._result, rater.name)
+        return _OPENINGS["flagged" if misses else rater.figures["status"]]
+
+    def _figures(self, rater: RaterProfile) -> list[tuple[Term, str, str]]:
+        return [
+            (entry, entry.write(rater.figures[key]), entry.write(self._pool[key]))
+            for key in _FIGURES
+            if pd.notna(rater.figures[key]) and (entry := term(key))
+        ]
+
+    def _tables(self, rater: RaterProfile) -> dict[str, Any]:
+        found = dict.fromkeys(("papers", "criteria", "standards"), pd.DataFrame())
+        if self._result.settings.standards:
+            found["standards"] = standards.of_rater(self._result, rater.name)
+        if rater.scales:
+            found["papers"] = profile.to_discuss(rater)
+            if self._result.ratings.criterion.size > 1:
+                by_criterion = profile.results_by(rater, "criterion")
+                found["criteria"] = by_criterion[["own_mean", "partner_mean", "gap", "exact"]]
+        why = rater.to_discuss["why"].iloc[0] if len(found["papers"]) else ""
+        return {"why": why} | {key: self._table(rows, rater.name) for key, rows in found.items()}
+
+    def _table(self, frame: pd.DataFrame, name: str) -> Table:
+        table = written(frame, _YOURS)
+        rows = [tuple(self._discreet(cell, name) for cell in row) for row in table.rows]
+        return Table(table.terms, rows)
+
+    def _discreet(self, text: str, own: str) -> str:
+        """In peer marking, for one, a response bears a colleague's name."""
+        return self._people.sub(lambda found: own if found[0] == own else "[a colleague]", text)
+
+
+def _observations(rater: RaterProfile) -> Iterator[str]:
+    """A flag's own message is written for a supervisor, and may name a partner."""
+    said = []
+    for flag in rater.flags.assign(kind=tables.kinds(rater.flags)).to_dict("records"):
+        gap = f"{in_points(flag['size'])} {'lower' if flag['size'] < 0 else 'higher'}"
+        times = {key: in_words(flag[key]) for key in ("began", "ended") if pd.notna(flag[key])}
+        said.append(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=flag["scope"], **times))
+    return iter(dict.fromkeys(said))
+
+
+def file_names(names: Iterable[str]) -> list[str]:
+    """Safe on any system, and distinct even where case and accents' encoding are ignored."""
+    taken, files = set[str](), []
+    for name in names:
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
+        stem = file = "-".join(["feedback", *words])[:_LONGEST_STEM]
+        copy = 1
+        while file.upper().casefold() in taken:
+            copy += 1
+            file = f"{stem}_{copy}"
+        taken.add(file.upper().casefold())
+        files.append(f"{file}.html")
+    return files

@@ -1,0 +1,56 @@
+"""Which report a file's name asks for, and writing it without harm to anything else."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from raterlens.errors import InputError
+from raterlens.findings import listed
+from raterlens.reading.databases import is_database
+from raterlens_dashboard.exports import require_apart, require_new, write_file
+from raterlens_dashboard.reports.subject import Subject
+
+
+def require_writable(out: Path, rater: str | None, inputs: Sequence[str], force: bool) -> None:
+    """Asked before the analysis, which can take a while."""
+    kind = out.suffix.lower()
+    if kind not in (".html", ".xlsx", ".zip"):
+        raise InputError(
+            f"{out} must end in .html (a report), .xlsx (every table) or .zip (all feedback)."
+        )
+    if rater is not None and kind != ".html":
+        raise InputError(f"One rater's feedback is a page, so {out} must end in .html.")
+    require_apart([out], inputs)
+    if not force:
+        require_new(out)
+
+
+def write_report(subject: Subject, out: Path, rater: str | None, force: bool) -> Path | None:
+    """Gives the path of the key, if there are pseudonyms. Its name follows from its content."""
+    write_file(_content(subject, out.suffix.lower(), rater), out, replace=force)
+    if subject.hidden is None:
+        return None
+    name, key = subject.key_file
+    write_file(key, out.with_name(name), replace=True)
+    return out.with_name(name)
+
+
+def source_name(source: Sequence[str]) -> str:
+    """A database's address can hold a password, and a path tells of the computer."""
+    names = ("a database" if is_database(part) else Path(part).resolve().name for part in source)
+    return listed(names, most=3)
+
+
+def _content(subject: Subject, kind: str, rater: str | None) -> bytes:
+    # Imported late: only the quality report needs plotly.
+    if kind == ".xlsx":
+        from raterlens_dashboard.reports.workbook import workbook
+
+        return workbook(subject)
+    if kind == ".html" and rater is None:
+        from raterlens_dashboard.reports.quality import quality_report
+
+        return quality_report(subject)
+    from raterlens_dashboard.reports.feedback import Feedback
+
+    feedback = Feedback(subject)
+    return feedback.archive() if rater is None else feedback.page(subject.known_as(rater))

@@ -1,0 +1,53 @@
+"""Templates to HTML. Everything is escaped unless it is marked as our own markup."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from raterlens_dashboard.glossary import Term, term
+from raterlens_dashboard.reports.subject import day
+
+
+@dataclass(frozen=True)
+class Table:
+    terms: list[Term]
+    rows: list[tuple[str, ...]]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def written(frame: pd.DataFrame, own: Mapping[str, Term] | None = None) -> Table:
+    """A table in the glossary's words, or in `own`, and without its empty columns."""
+    cells = frame.reset_index(drop=not any(frame.index.names))
+    known = {str(key): column.tolist() for key, column in cells.items()}
+    known = {key: v for key, v in known.items() if any(pd.notna(x) and x != "" for x in v)}
+    terms = [(own or {}).get(key) or term(key) for key in known]
+    columns = (map(entry.write, v) for entry, v in zip(terms, known.values(), strict=True))
+    return Table(terms, list(zip(*columns, strict=True)))
+
+
+def render(template: str, **content: Any) -> bytes:
+    today = day(pd.Timestamp.now())
+    return _environment().get_template(template).render(today=today, **content).encode()
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("raterlens_dashboard.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    icon = files("raterlens_dashboard").joinpath("assets/icon.svg").read_text("utf-8")
+    environment.globals |= {"term": term, "icon": Markup(icon)}
+    return environment

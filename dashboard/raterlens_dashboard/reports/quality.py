@@ -1,0 +1,199 @@
+"""The quality report: one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from raterlens.analysis import Analysis
+from raterlens.settings_file import dump_settings
+from raterlens_dashboard import attention, candidates, daily, intake, sentences, standards, tables
+from raterlens_dashboard import validity as keys
+from raterlens_dashboard.charts import clusters, glance, machines, raters, trends
+from raterlens_dashboard.charts.canvas import CONFIG
+from raterlens_dashboard.exports import in_doubt
+from raterlens_dashboard.glossary import Term, flag_name, term
+from raterlens_dashboard.reports import trust
+from raterlens_dashboard.reports.markup import Table, render, written
+from raterlens_dashboard.reports.subject import Subject
+
+_MOST_ROWS = 40
+"""Of a table that only describes the source. Raters and flags are never cut."""
+_MOST_QUEUED = 5
+_RANKS = {"ranks": Term("Could be", "The ranks that the evidence leaves open.", "text")}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    figure: go.Figure | None
+
+
+@dataclass(frozen=True)
+class Topic:
+    question: str
+    answer: str
+    charts: tuple[Chart, ...] = ()
+    table: Table | None = None
+    note: str = ""
+
+
+def quality_report(subject: Subject) -> bytes:
+    result, answer = subject.result, trust.answer(subject.result)
+    topics, board = list(_topics(result)), _leaderboard(result)
+    has_charts = any(chart.figure for topic in (board, *topics) for chart in topic.charts)
+    scripts = _scripts() if has_charts else []
+    return render(
+        "quality.html",
+        subject=subject,
+        result=result,
+        sentences=sentences,
+        trust=trust,
+        answer=answer,
+        **_opening(result),
+        steps=list(filter(None, _steps(result, answer))),
+        flags=_flags(result),
+        queue=written(daily.queue(result).head(_MOST_QUEUED)[["response", "task", "why_queued"]]),
+        board=board,
+        topics=topics,
+        **_record(result),
+        chart_config=CONFIG | {"displayModeBar": False},
+        scripts=scripts,
+        allowed_scripts=" ".join(map(_allowance, scripts)),
+    )
+
+
+def _opening(result: Analysis) -> dict[str, Any]:
+    has_bar = pd.notna(result.summary["exact"])
+    counts = ("responses", "shared_responses", "ratings", "raters")
+    return {
+        "counts": {key: result.summary[key] for key in counts},
+        "agreement_bar": Markup(glance.agreement_bar(result)) if has_bar else "",
+        "statuses": tables.leaderboard(result)["status"].value_counts().to_dict(),
+    }
+
+
+def _steps(result: Analysis, answer: trust.Answer) -> Iterator[str]:
+    yield attention.see_next(result)
+    yield answer.remedy
+    if len(result.queue):
+        yield daily.queue_lead(result)
+    if len(result.advice) and len(result.raters) > 1:
+        yield result.advice["message"].iloc[0]
+    if result.validity is not None:
+        yield keys.disputed(result)
+
+
+def _flags(result: Analysis) -> list[dict[str, Any]]:
+    flags = result.flags
+    names = flags["rater"] + (" and " + flags["partner"]).fillna("")
+    shown = {"names": names, "label": tables.kinds(flags).map(flag_name), "text": flags["message"]}
+    table = pd.DataFrame(shown | {"is_over": flags["ended"].notna()})
+    return [{str(k): v for k, v in row.items()} for row in table.to_dict("records")]
+
+
+def _leaderboard(result: Analysis) -> Topic:
+    board = tables.leaderboard(result)
+    low, high = (board[key].map(term(key).write).astype("str") for key in ("rank_low", "rank_high"))
+    board = board.assign(ranks=(low + " to " + high).where(board["rank_low"].notna()))
+    group = ["group"] if sentences.unlinked(result) else []
+    figures = ["typical_error", "level", "exact", "reliability", "responses"]
+    blank = tables.unexplained_blanks(board[figures])
+    chart = Chart(
+        "Distance from the pool",
+        "Lower is better. Raters whose bars overlap may be equally good.",
+        raters.ranking(result),
+    )
+    return Topic(
+        "Leaderboard",
+        sentences.leaderboard(result),
+        (chart,),
+        written(board[[*group, "status", "rank", "ranks", *figures]], _RANKS),
+        " ".join(sentences.blanks(result, blank)),
+    )
+
+
+def _topics(result: Analysis) -> Iterator[Topic]:
+    if result.summary["shared_responses"]:
+        yield from _between_raters(result)
+    if result.validity is not None:
+        yield Topic("Do scores match the agreed keys?", keys.lead(result))
+    if result.settings.standards:
+        table, note = written(standards.by_rater(result)), standards.CAUTION
+        yield Topic("Are the standards met?", standards.lead(result), table=table, note=note)
+    if candidates.is_calibrated(result):
+        yield _for_candidates(result)
+    if over_time := trends.against_peers(result):
+        charts = tuple(Chart(*trends.CAPTIONS[key], figure) for key, figure in over_time.items())
+        yield Topic("Did scoring change over time?", daily.lead(result), charts, note=trends.HOLLOW)
+
+
+def _between_raters(result: Analysis) -> Iterator[Topic]:
+    levels = Chart("Harsh and lenient", term("level").meaning, raters.levels(result))
+    lead = sentences.unlinked(result) or _severity(result)
+    yield Topic("Does it matter who scores?", lead, (levels,))
+    caption = "Each mark is a rater. Above the line is more agreement than expected."
+    matches = Chart("Agreement, observed and expected", caption, machines.by_rater(result))
+    note = sentences.MACHINE_CAUTION if matches.figure else ""
+    yield Topic("Do raters work independently?", sentences.machines(result), (matches,), note=note)
+    tree = clusters.dendrogram(result) if result.summary["clusters"] > 1 else None
+    likeness = Chart("Who judges alike", "The lower two branches join, the more alike.", tree)
+    yield Topic("Do they judge the same thing?", sentences.clusters(result), (likeness,))
+
+
+def _severity(result: Analysis) -> str:
+    """Without the Rasch model, as on continuous scores, plain differences still answer."""
+    level = result.raters["level"].dropna()
+    if result.rasch is not None or len(level) < 2:
+        return sentences.severity(result, None)
+    return (
+        f"On the same responses, raters score from {level.min():+.2f} to {level.max():+.2f} "
+        "points against their colleagues."
+    )
+
+
+def _for_candidates(result: Analysis) -> Topic:
+    said = [candidates.effect(result), candidates.worth(result)]
+    mark, doubtful = result.settings.pass_mark, in_doubt(result)
+    if mark is not None and doubtful is not None:
+        said.append(candidates.at_the_mark(result, doubtful, mark))
+    return Topic("What does it mean for candidates?", " ".join(said))
+
+
+def _record(result: Analysis) -> dict[str, Any]:
+    ratings = result.ratings
+    figures = dict.fromkeys((*tables.POOL_FIGURES, *tables.DEPENDENCE_FIGURES))
+    known = [key for key in figures if pd.notna(result.summary[key])]
+    about = {"Columns": ratings.columns, "Condition codes": result.conditions}
+    if len(ratings.scales) > 1:
+        about["Scales"] = tables.scales(ratings)
+    if len(ratings.set_aside):
+        about["Set aside"] = intake.set_aside_by_reason(ratings)
+    return {
+        "figures": written(tables.figures(result, known)),
+        "reading": intake.guess(ratings),
+        "about": {
+            title: (written(table.head(_MOST_ROWS)), max(len(table) - _MOST_ROWS, 0))
+            for title, table in about.items()
+            if len(table)
+        },
+        "settings": dump_settings(result.settings),
+    }
+
+
+def _scripts() -> list[Markup]:
+    own = files(__package__).joinpath("templates/draw.js").read_text("utf-8")
+    return [Markup(get_plotlyjs()), Markup(own)]
+
+
+def _allowance(script: str) -> str:
+    """The Content-Security-Policy lets no script run but those with these digests."""
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"

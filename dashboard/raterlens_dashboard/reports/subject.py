@@ -1,0 +1,84 @@
+"""What a report is about: an analysis, and where its ratings came from."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from importlib.metadata import version
+
+import pandas as pd
+
+import raterlens
+from raterlens.analysis import Analysis
+from raterlens.findings import listed
+from raterlens.pseudonyms import Pseudonymised, pseudonymise
+from raterlens.ratings import Ratings
+from raterlens_dashboard.exports import csv_bytes
+
+Time = datetime | None
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    result: Analysis
+    source: str = ""
+    """A name to show: never a path, an address or a query."""
+    selection: str = ""
+    """The period, tasks and criteria that were chosen, in words."""
+    hidden: Pseudonymised | None = None
+
+    @property
+    def key_file(self) -> tuple[str, bytes]:
+        """The name and content of the key to the pseudonyms."""
+        assert self.hidden
+        return f"private-key-{self.hidden.code}.csv", csv_bytes(self.hidden.key)
+
+    def known_as(self, name: str) -> str:
+        """What a rater is called in this analysis."""
+        if self.hidden is None:
+            return name
+        raters = self.hidden.key.query("kind == 'rater'").set_index("name")["pseudonym"]
+        if name not in raters.index:
+            raise raterlens.InputError(f"There is no rater named {name!r}.")
+        return str(raters[name])
+
+    def particulars(self) -> dict[str, str]:
+        """What a reader needs in order to tell which ratings these were."""
+        facts = {
+            "Source": self.source,
+            "Selection": self.selection,
+            "Scored": period(self.result.ratings),
+            "Names": self.hidden and f"Pseudonyms. Their key, {self.hidden.code}, is kept apart.",
+            "Made with": f"RaterLens {version('raterlens')}",
+        }
+        return {label: text for label, text in facts.items() if text}
+
+
+def in_view(
+    result: Analysis, source: str, since: Time, until: Time, is_part: bool, hide_names: bool
+) -> Subject:
+    """Pseudonyms are analysed afresh, so that no sentence, table or chart has held a name."""
+    hidden = pseudonymise(result.ratings) if hide_names else None
+    if hidden:
+        settings = replace(result.settings, read=hidden.ratings.settings.read)
+        result, source = raterlens.analyze(hidden.ratings, settings=settings), ""
+    return Subject(result, source, selected(result.ratings, since, until, is_part), hidden)
+
+
+def selected(ratings: Ratings, since: Time, until: Time, is_part: bool = False) -> str:
+    """`is_part` says that tasks or criteria were left out."""
+    ends = {"from": since, "until": until}
+    words = [f"{word} {moment:%Y-%m-%d %H:%M:%S}" for word, moment in ends.items() if moment]
+    if is_part:
+        names = [*ratings.task.labels, *ratings.criterion.labels]
+        words.append(f"on {listed(filter(None, names), most=20)}")
+    return f"Only ratings {' '.join(words)}" if words else ""
+
+
+def period(ratings: Ratings) -> str:
+    times = pd.DatetimeIndex([] if ratings.time is None else ratings.time).dropna()
+    if times.empty:
+        return ""
+    return " to ".join(dict.fromkeys(day(moment) for moment in (times.min(), times.max())))
+
+
+def day(moment: pd.Timestamp) -> str:
+    return f"{moment.day} {moment:%B %Y}"

@@ -1,0 +1,11 @@
+// As wide as the printed page's text, so that printing needs no redrawing.
+const WIDTH = 680;
+const config = JSON.parse(document.body.dataset.config);
+for (const holder of document.querySelectorAll("[data-figure]")) {
+  const { data, layout } = JSON.parse(holder.dataset.figure);
+  const font = { family: getComputedStyle(holder).fontFamily, size: 11, color: "#33475b" };
+  const grid = { gridcolor: "#e6ebf0", fixedrange: true };
+  Object.assign(layout.template.layout, { xaxis: grid, yaxis: grid });
+  const height = Math.round(layout.height * 0.85);
+  Plotly.newPlot(holder, data, { ...layout, width: WIDTH, height, font }, config);
+}
