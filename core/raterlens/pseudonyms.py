@@ -102,7 +102,7 @@ def _unless_plain(ratings: Ratings, kind: str, people: re.Pattern[str]) -> pd.Se
 def _codes(ratings: Ratings, people: re.Pattern[str]) -> pd.Series:
     """Any text in a score's cell is a code, "ask Maria" too, so only declared ones are kept."""
     codes = pd.Index(ratings.conditions.get("code", []), dtype="str").unique()
-    declared = _impersonal(ratings.settings.read.conditions, people)
+    declared = [str(code) for code in _impersonal(ratings.settings.read.conditions, people)]
     return _numbered("code", codes).mask(codes.isin(declared), codes.to_series())
 
 
@@ -119,7 +119,9 @@ def _renamed(ratings: Ratings, renamed: dict[str, pd.Series]) -> Ratings:
             changes[kind] = Facet(place[facet.codes], pd.Index(kept.array))
     codes = ratings.conditions
     codes = codes.assign(**{kind: codes[kind].map(renamed[kind]) for kind in map(str, codes)})
-    codes = codes.sort_values([name for name in codes if name != "code"], ignore_index=True)
+    codes = codes.sort_values(
+        [name for name in map(str, codes) if name != "code"], ignore_index=True
+    )
     return replace(ratings, conditions=codes, **changes)
 
 
@@ -150,7 +152,12 @@ def _without_cells(aside: pd.DataFrame) -> pd.DataFrame:
     if aside.empty:
         return pd.DataFrame()
     known = aside["reason"].str.extract(f"({'|'.join(map(re.escape, Reason))})$")[0]
-    return pd.DataFrame({"line": aside["line"], "reason": known.fillna("it could not be used")})
+    return pd.DataFrame(
+        {
+            "line": aside["line"],
+            "reason": known.fillna("another reason, which the original results give"),
+        }
+    )
 
 
 def _choices(hidden: Ratings, people: re.Pattern[str]) -> Choices:

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from raterlens.analysis import Analysis
 from raterlens_dashboard.reports.feedback import Feedback, file_names
 from raterlens_dashboard.reports.quality import quality_report
 from raterlens_dashboard.reports.subject import Subject, in_view
@@ -13,7 +12,7 @@ from raterlens_dashboard.sources import DemoSource
 from raterlens_dashboard.ui import elements, session
 
 study, view = session.study(), session.view()
-result: Analysis = study.result
+result = study.result
 assert view.selection and view.source
 source = "Simulated ratings" if isinstance(view.source, DemoSource) else view.source.name
 period, is_part = view.selection.period, bool(view.selection.tasks or view.selection.criteria)
@@ -48,5 +47,5 @@ with cards.card("Feedback", caption="For each rater, under their own name"):
     name = st.selectbox("One rater's", list(files), index=None, placeholder="Choose a rater")
     if name is not None:
         elements.offer(
-            "Download their page", lambda: Feedback(subject(False)).page(name), files[name]
+            "Download their page", lambda: Feedback(subject(False)).page(str(name)), files[name]
         )

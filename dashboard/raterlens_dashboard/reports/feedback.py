@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -104,10 +104,12 @@ class Feedback:
         return _OPENINGS["flagged" if misses else rater.figures["status"]]
 
     def _figures(self, rater: RaterProfile) -> list[tuple[Term, str, str]]:
+        # Matching a partner passes for precision, so that figure would mislead.
+        flatters = ("reliability",) if (rater.flags["kind"] == "machine").any() else ()
         return [
             (entry, entry.write(rater.figures[key]), entry.write(self._pool[key]))
             for key in _FIGURES
-            if pd.notna(rater.figures[key]) and (entry := term(key))
+            if key not in flatters and pd.notna(rater.figures[key]) and (entry := term(key))
         ]
 
     def _tables(self, rater: RaterProfile) -> dict[str, Any]:
@@ -119,7 +121,7 @@ class Feedback:
             if self._result.ratings.criterion.size > 1:
                 by_criterion = profile.results_by(rater, "criterion")
                 found["criteria"] = by_criterion[["own_mean", "partner_mean", "gap", "exact"]]
-        why = rater.to_discuss["why"].iloc[0] if len(found["papers"]) else ""
+        why = self._discreet(_why(rater), rater.name) if len(found["papers"]) else ""
         return {"why": why} | {key: self._table(rows, rater.name) for key, rows in found.items()}
 
     def _table(self, frame: pd.DataFrame, name: str) -> Table:
@@ -132,14 +134,19 @@ class Feedback:
         return self._people.sub(lambda found: own if found[0] == own else "[a colleague]", text)
 
 
-def _observations(rater: RaterProfile) -> Iterator[str]:
+def _why(rater: RaterProfile) -> str:
+    scope = rater.flags["scope"].head(1).dropna()
+    return rater.to_discuss["why"].iloc[0] + "".join(f" on “{name}”" for name in scope)
+
+
+def _observations(rater: RaterProfile) -> list[str]:
     """A flag's own message is written for a supervisor, and may name a partner."""
     said = []
     for flag in rater.flags.assign(kind=tables.kinds(rater.flags)).to_dict("records"):
         gap = f"{in_points(flag['size'])} {'lower' if flag['size'] < 0 else 'higher'}"
         times = {key: in_words(flag[key]) for key in ("began", "ended") if pd.notna(flag[key])}
         said.append(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=flag["scope"], **times))
-    return iter(dict.fromkeys(said))
+    return list(dict.fromkeys(said))
 
 
 def file_names(names: Iterable[str]) -> list[str]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from raterlens.analysis import Analysis
+from raterlens.settings import Settings
 from raterlens.settings_file import dump_settings
 from raterlens_dashboard import attention, candidates, daily, intake, sentences, standards, tables
 from raterlens_dashboard import validity as keys
@@ -103,7 +104,9 @@ def _flags(result: Analysis) -> list[dict[str, Any]]:
 def _leaderboard(result: Analysis) -> Topic:
     board = tables.leaderboard(result)
     low, high = (board[key].map(term(key).write).astype("str") for key in ("rank_low", "rank_high"))
-    board = board.assign(ranks=(low + " to " + high).where(board["rank_low"].notna()))
+    board = board.assign(
+        ranks=low.where(low == high, low + " to " + high).where(board["rank_low"].notna())
+    )
     group = ["group"] if sentences.unlinked(result) else []
     figures = ["typical_error", "level", "exact", "reliability", "responses"]
     blank = tables.unexplained_blanks(board[figures])
@@ -114,7 +117,7 @@ def _leaderboard(result: Analysis) -> Topic:
     )
     return Topic(
         "Leaderboard",
-        sentences.leaderboard(result),
+        f"{sentences.leaderboard(result)} {sentences.unlinked(result)}",
         (chart,),
         written(board[[*group, "status", "rank", "ranks", *figures]], _RANKS),
         " ".join(sentences.blanks(result, blank)),
@@ -133,7 +136,7 @@ def _topics(result: Analysis) -> Iterator[Topic]:
         yield _for_candidates(result)
     if over_time := trends.against_peers(result):
         charts = tuple(Chart(*trends.CAPTIONS[key], figure) for key, figure in over_time.items())
-        yield Topic("Did scoring change over time?", daily.lead(result), charts, note=trends.HOLLOW)
+        yield Topic("How did scoring go over time?", daily.lead(result), charts, note=trends.HOLLOW)
 
 
 def _between_raters(result: Analysis) -> Iterator[Topic]:
@@ -172,7 +175,8 @@ def _record(result: Analysis) -> dict[str, Any]:
     ratings = result.ratings
     figures = dict.fromkeys((*tables.POOL_FIGURES, *tables.DEPENDENCE_FIGURES))
     known = [key for key in figures if pd.notna(result.summary[key])]
-    about = {"Columns": ratings.columns, "Condition codes": result.conditions}
+    columns = ratings.columns.assign(role=[_role(role) for role in ratings.columns.get("role", [])])
+    about = {"Columns": columns, "Condition codes": result.conditions}
     if len(ratings.scales) > 1:
         about["Scales"] = tables.scales(ratings)
     if len(ratings.set_aside):
@@ -185,8 +189,24 @@ def _record(result: Analysis) -> dict[str, Any]:
             for title, table in about.items()
             if len(table)
         },
+        "choices": _choices(result.settings),
         "settings": dump_settings(result.settings),
     }
+
+
+def _role(role: Any) -> str:
+    return intake.ROLES.get(role) or role[:1].upper() + role[1:]
+
+
+def _choices(settings: Settings) -> str:
+    """A settings file leaves the defaults unsaid."""
+    mark = "none" if settings.pass_mark is None else f"{settings.pass_mark:g}"
+    return (
+        f"Estimation: {settings.method}. Rating scales: {settings.scales or 'inferred'}. "
+        f"Agreement means equal {settings.match}. "
+        f"Facets ignored: {' and '.join(settings.ignore) or 'none'}. "
+        f"Minimum overlap: {settings.min_overlap} responses. Pass mark: {mark}."
+    )
 
 
 def _scripts() -> list[Markup]:

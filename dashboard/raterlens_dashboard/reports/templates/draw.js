@@ -4,8 +4,8 @@ const config = JSON.parse(document.body.dataset.config);
 for (const holder of document.querySelectorAll("[data-figure]")) {
   const { data, layout } = JSON.parse(holder.dataset.figure);
   const font = { family: getComputedStyle(holder).fontFamily, size: 11, color: "#33475b" };
-  const grid = { gridcolor: "#e6ebf0", fixedrange: true };
+  const grid = { gridcolor: "#e6ebf0", fixedrange: true, ticklabelstandoff: 5 };
   Object.assign(layout.template.layout, { xaxis: grid, yaxis: grid });
-  const height = Math.round(layout.height * 0.85);
+  const height = Math.round(layout.height * 0.8);
   Plotly.newPlot(holder, data, { ...layout, width: WIDTH, height, font }, config);
 }

@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import raterlens
+from dashboard.cases import THIN, crossed, scoring_day
+from raterlens.pseudonyms import names_in_text, pseudonymise
+
+ORDER = ["response", "criterion", "rater"]
+
+
+def real_names(hidden, kind):
+    return hidden.key[hidden.key["kind"] == kind].set_index("pseudonym")["name"]
+
+
+@pytest.mark.parametrize("case", THIN)
+def test_the_key_restores_every_rating_and_the_ratings_stay_sorted(case):
+    ratings = raterlens.read(THIN[case]())
+    hidden = pseudonymise(ratings)
+    frame = hidden.ratings.to_frame()
+    assert frame[ORDER].equals(frame[ORDER].sort_values(ORDER, ignore_index=True))
+    for kind, names in hidden.key.groupby("kind"):
+        frame[kind] = frame[kind].map(names.set_index("pseudonym")["name"])
+    restored, original = (
+        t.sort_values(ORDER, ignore_index=True) for t in (frame, ratings.to_frame())
+    )
+    pd.testing.assert_frame_equal(restored, original)
+
+
+def test_the_results_are_those_of_the_real_names():
+    ratings = raterlens.read(scoring_day())
+    hidden = pseudonymise(ratings)
+    plain, result = raterlens.analyze(ratings), raterlens.analyze(hidden.ratings)
+    names = real_names(hidden, "rater")
+    restored = result.raters.rename(index=names).loc[plain.raters.index]
+    pd.testing.assert_frame_equal(restored, plain.raters, atol=1e-3)
+    assert list(result.flags["rater"].map(names)) == list(plain.flags["rater"]) != []
+
+
+def test_the_order_follows_from_the_scores_and_not_from_the_names_or_the_rows():
+    frame = crossed([f"R{n:02}" for n in range(40)], responses=40)
+    hidden = pseudonymise(raterlens.read(frame))
+    for kind in ("rater", "response"):
+        assert abs(np.corrcoef(real_names(hidden, kind).rank(), range(40))[0, 1]) < 0.6
+    assert pseudonymise(raterlens.read(frame[::-1])).key.equals(hidden.key)
+    frame.loc[0, "score"] = frame.loc[0, "score"] % 6 + 1
+    other = pseudonymise(raterlens.read(frame))
+    assert other.code != hidden.code
+    assert (real_names(other, "rater") == real_names(hidden, "rater")).sum() < 8
+
+
+def test_no_pseudonym_can_be_taken_for_a_real_name():
+    hidden = pseudonymise(raterlens.read(crossed(["Rater X1", "x2", "Y-3"])))
+    assert list(hidden.ratings.rater.labels) == ["Rater Z1", "Rater Z2", "Rater Z3"]
+
+
+def test_a_name_is_found_only_as_a_whole_word():
+    people = names_in_text(["Qzx", "Qzx Wv", "A", "1234"])
+    assert people.findall("qzx_1, Qzx Wv, Qzxy, Task A, 1234") == ["qzx", "Qzx Wv"]
