@@ -188,7 +188,7 @@ def test_simulate_refuses_what_it_cannot_make(refusal):
 
 def test_serve_refuses_to_listen_beyond_this_computer(refusal, monkeypatch):
     monkeypatch.setattr(launch, "serve", lambda *_: pytest.fail("The server was started."))
-    assert "no login" in refusal("serve", "--host", "0.0.0.0")
+    assert "RATERLENS_PASSWORD" in refusal("serve", "--host", "0.0.0.0")
 
 
 def test_serve_names_a_port_in_use(refusal, listener):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from raterlens.findings import listed
 from raterlens_dashboard.sources import DemoSource
-from raterlens_dashboard.ui import elements, live, session
+from raterlens_dashboard.ui import account, elements, live, session
 
 ASSETS = Path(__file__).parent / "assets"
 PAGES = {
@@ -54,6 +54,7 @@ st.html(ASSETS / "style.css")
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title(page.title, anchor=False)
 view = session.open_view()
+account.offer_sign_out()
 badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
 with badges:
     if view.selection and view.selection.period.words:

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from enum import StrEnum
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,9 @@ import raterlens
 from raterlens.errors import EmptyError, InputError
 from raterlens.settings import Settings
 from raterlens_dashboard import launch, terminal
+from raterlens_dashboard.access.address import Address
+from raterlens_dashboard.access.choice import login_for
+from raterlens_dashboard.access.echoes import without_passwords
 from raterlens_dashboard.options import (
     KeyFile,
     Query,
@@ -53,17 +57,27 @@ def serve(
     port: Annotated[
         int | None, Option(min=1, max=65535, help="By default the first free one from 8501.")
     ] = None,
-    host: Annotated[str, Option(help="Only this computer's own address.")] = launch.LOOPBACK,
+    host: Annotated[
+        str, Option(help="0.0.0.0 lets others in, and needs RATERLENS_PASSWORD or --allow.")
+    ] = launch.LOOPBACK,
+    public_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="The name that visitors type, as of a proxy.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        Option(metavar="WHO", help="An e-mail address or domain to let in by OIDC. Repeatable."),
+    ] = None,
 ) -> None:
     """Open the dashboard."""
-    launch.require_loopback(host)
-    port = launch.free_port(port)
+    address = Address(host.lower(), tuple(name.lower() for name in public_host or ()))
+    login = login_for(address, allow or ())
+    port = launch.free_port(port, address)
     chosen = raterlens.load_settings(settings or Settings())
     if source:
         _require_a_start(source, query, key, chosen)
     elif query is not None or key is not None:
         raise InputError("--query and --key need a source of ratings.")
-    launch.serve(source or [], settings, port, query, key)
+    launch.serve(source or [], settings, port, query, key, address, login)
 
 
 @app.command()
@@ -218,10 +232,16 @@ def _correctable(source: "Snapshot", settings: Settings) -> str:
 
 def main() -> None:
     try:
-        app(prog_name="raterlens")
+        sys.exit(app(prog_name="raterlens", standalone_mode=False) or 0)
     except InputError as error:
-        terminal.say(f"Error: {error}", error=True)
+        terminal.say(without_passwords(f"Error: {error}", sys.argv[1:]), error=True)
         sys.exit(1)
+    except typer.TyperException as error:
+        # Typer quotes what was mistyped, which may be a database's URL.
+        error.show(usage := StringIO())  # type: ignore[attr-defined]
+        for line in without_passwords(usage.getvalue(), sys.argv[1:]).splitlines():
+            terminal.say(line, error=True)
+        sys.exit(2)
 
 
 if __name__ == "__main__":
