@@ -1,6 +1,7 @@
 """The pieces that pages are made of. Text from the ratings passes through here as plain text."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
@@ -8,14 +9,16 @@ import pandas as pd
 import streamlit as st
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import sentences, tables
+from raterlens_dashboard import intake, sentences, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import (
     BLANK,
     PAST_DRIFT,
+    STATUS_MEANINGS,
     STATUSES,
     VERDICTS,
     Style,
+    defined,
     flag_name,
     term,
 )
@@ -53,7 +56,8 @@ _MOST_ROWS = 14
 _MOST_UNPINNED = 10
 _MOST_CARDS = 6
 _LONG_NAME = 24
-"""A longer response name wraps, so that the reason beside it stays in view."""
+"""Past this, a name must not push the figures beside it out of view."""
+_WRAPPED = ("response", "readers")
 
 
 def literal(text: str) -> str:
@@ -70,18 +74,26 @@ def note(sentence: str) -> None:
         st.caption(literal(sentence))
 
 
+def terms(*keys: str) -> None:
+    """The words that a page cannot do without, explained in place."""
+    meanings = defined(keys).items()
+    st.caption(" ".join(f"**{literal(label)}:** {literal(text)}" for label, text in meanings))
+
+
 def caution(sentence: str) -> None:
     if sentence:
         st.warning(literal(sentence), icon=":material/warning:")
 
 
 def problem(message: str) -> None:
-    st.error(literal(message), title="These ratings cannot be used", icon=":material/error:")
+    text = literal(intake.in_page_words(message))
+    st.error(text, title="These ratings cannot be used", icon=":material/error:")
 
 
 def stop_at(message: str, is_question: bool = False) -> NoReturn:
     if is_question:
-        st.info(literal(message), title="A question waits on the Data page", icon=":material/help:")
+        text = literal(intake.in_page_words(message))
+        st.info(text, title="A question waits on the Data page", icon=":material/help:")
     else:
         problem(message)
     st.page_link("app_pages/data.py", label="Go to the Data page", icon=":material/database:")
@@ -89,7 +101,7 @@ def stop_at(message: str, is_question: bool = False) -> NoReturn:
 
 
 def metrics(values: Mapping[str, Any]) -> None:
-    with st.grid(max(len(values), 1), min_column_width=150):
+    with st.grid(max(len(values), 1), min_column_width=125):
         for key, value in values.items():
             entry = term(key)
             st.metric(entry.label, entry.write(value), help=entry.meaning, border=True)
@@ -124,17 +136,35 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
     names = [str(name) for name in frame.index.names if name]
     shown = _tidied(frame).reset_index(drop=not names)
     if len(shown):
-        scrolls = len(shown.columns) > _MOST_UNPINNED
+        long = [key for key in (*names, *_WRAPPED) if key in shown and _is_long(shown[key])]
+        # On a tablet, long names that are pinned leave no room to scroll the rest.
+        scrolls = len(shown.columns) > _MOST_UNPINNED and not long
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
         clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
         config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
-        if "why_queued" in shown and shown["response"].str.len().max() > _LONG_NAME:
-            config["response"]["width"] = 180
-        grid(shown, shows, config)
+        if "why_queued" in shown:
+            config |= {key: config[key] | {"width": 180} for key in long}
+        with st.container(gap="xxsmall"):
+            grid(shown, shows, config)
+            _column_key(shown, shows)
         for click in filter(None, map(st.session_state.get, clicks.values())):
             links.go_to(click["label"])
     if result is not None:
         explain(result, tables.unexplained_blanks(frame))
+
+
+def _is_long(names: pd.Series) -> bool:
+    return bool(names.astype("str").str.len().max() > _LONG_NAME)
+
+
+def _column_key(frame: pd.DataFrame, shows: str) -> None:
+    """A heading's own help needs a pointer, which a tablet lacks."""
+    if meanings := defined(map(str, frame)).items():
+        with st.popover(
+            "What the columns mean", type="tertiary", icon=":material/help:", key=f"key to {shows}"
+        ):
+            lines = (f"**{literal(label)}:** {literal(text)}" for label, text in meanings)
+            st.markdown("  \n".join(lines))
 
 
 def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
@@ -164,8 +194,11 @@ def header_with_download(title: str, frame: pd.DataFrame, file_name: str) -> Non
 
 def offer(label: str, make: Callable[[], str | bytes], file_name: str) -> None:
     """The file is made only on a click."""
+    # Streamlit addresses a download by its type and a sample of its bytes. Without the token, two
+    # visitors' nearly equal files would share an address, and one would get the other's.
+    kind = f"application/octet-stream; token={secrets.token_hex(16)}"
     st.download_button(
-        label, make, file_name, key=file_name, on_click="ignore", icon=":material/download:"
+        label, make, file_name, kind, key=file_name, on_click="ignore", icon=":material/download:"
     )
 
 
@@ -186,7 +219,7 @@ def link(page: str, label: str) -> None:
 
 
 def status(key: str) -> None:
-    st.badge(STATUSES[key], color=_STATUS_COLOURS[key])
+    st.badge(STATUSES[key], color=_STATUS_COLOURS[key], help=STATUS_MEANINGS[key])
 
 
 def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
@@ -212,14 +245,17 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
         with st.expander(sentences.counted(len(rest), "more flag")):
             rows = rest[["rater", "partner", "message"]].fillna("")
             table(rows, f"The other flags, from one on {rest['kind'].iloc[0]}")
+    if found["message"].str.contains("anchor paper").any():
+        terms("anchor")
 
 
 def _rater_link(name: str) -> None:
     st.page_link(
         links.RATER_PAGE,
-        label=literal(f"Open {sentences.who(name)}"),
+        label=literal(f"Open {sentences.shortened(sentences.who(name), _LONG_NAME)}"),
         icon=":material/arrow_forward:",
         icon_position="right",
+        help=literal(name) if len(name) > _LONG_NAME else None,
         query_params=links.address(name),
     )
 
@@ -231,7 +267,7 @@ def _names(key: str, click: str, pinned: bool) -> Any:
         help="Click a name for that rater's page.",
         pinned=pinned,
         alignment="left",
-        type="primary",
+        type="secondary",
         key=click,
     )
 
