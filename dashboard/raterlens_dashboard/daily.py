@@ -67,7 +67,7 @@ def queue(result: Analysis) -> pd.DataFrame:
     names = {"raters": "readers", "reason": "why_queued", "score": "raw"}
     table = result.queue.rename(columns=names)
     table = table.assign(place=range(1, len(table) + 1))
-    return table[["place", "response", "task", "readers", "raw", "urgency", "why_queued"]]
+    return table[["place", "response", "task", "why_queued", "raw", "urgency", "readers"]]
 
 
 def queued_matching(table: pd.DataFrame, query: str) -> pd.DataFrame:

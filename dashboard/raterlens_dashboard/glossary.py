@@ -1,5 +1,6 @@
 """Every figure's name, its one-line meaning, and how its numbers are written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -44,6 +45,22 @@ _TRIAD_STATISTICS = {
 }
 
 TERMS: dict[str, Term] = {
+    # Words of the trade
+    "pool": Term("The pool", "All the raters in view, taken together.", "text"),
+    "anchor": Term("Anchor papers", "Examples that show what each score looks like.", "text"),
+    "validity_paper": Term(
+        "Validity paper", "Work whose score, the key, was agreed in advance.", "text"
+    ),
+    "adjudication": Term("Adjudication", "A further read that settles a disagreement.", "text"),
+    "back_read": Term("Back-read", "A leader's check of a score already given.", "text"),
+    "rating_machine": Term(
+        "Rating machine", "A rater who matches others more than independent work allows.", "text"
+    ),
+    "rasch": Term(
+        "Rasch model", "It tells a rater's harshness from the quality of the work.", "text"
+    ),
+    "logit": Term("Logit", "The Rasch model's unit: one ruler for raters, tasks and work.", "text"),
+    "eigenvalue": Term("Eigenvalue", "How much of the scoring one component accounts for."),
     # Who and how much
     "rater": Term("Rater", "The person who gave the scores.", "text"),
     "partner": Term("Partner", "The other rater of the pair.", "text"),
@@ -207,9 +224,9 @@ TERMS: dict[str, Term] = {
     ),
     "se": Term("S.E.", "The standard error: how far chance typically moves the estimate."),
     "infit": Term("Infit", "Mean-square: 1 is as expected; above is noisy, below too predictable."),
-    "infit_z": Term("Infit ZStd", "Infit as a standard normal deviate.", "tenths"),
+    "infit_z": Term("Infit ZStd", "How sure the infit is: past ±2 is rarely chance.", "tenths"),
     "outfit": Term("Outfit", "Like infit, but more sensitive to rare surprises."),
-    "outfit_z": Term("Outfit ZStd", "Outfit as a standard normal deviate.", "tenths"),
+    "outfit_z": Term("Outfit ZStd", "How sure the outfit is: past ±2 is rarely chance.", "tenths"),
     "rmse": Term("RMSE", "The typical standard error of the measures."),
     "true_sd": Term("True SD", "The spread of the measures with their error taken out."),
     "separation": Term("Separation", "True SD over RMSE. For raters, lower is better."),
@@ -218,7 +235,7 @@ TERMS: dict[str, Term] = {
         "Reliability", "How surely the measures differ. For raters, lower is better."
     ),
     "chi_square": Term("Chi-square", "Tests whether all the measures are the same.", "tenths"),
-    "df": Term("d.f.", "Degrees of freedom.", "count"),
+    "df": Term("d.f.", "Degrees of freedom: the measures compared, less one.", "count"),
     "p_value": Term("p", "The chance of such differences if there were really none.", "p"),
     "reason": Term("Why it was set aside", "What made the rating unusable.", "text"),
     "lines": Term("On lines", "As a spreadsheet or a text editor numbers them.", "text"),
@@ -266,6 +283,12 @@ STATUSES = {
     "not judged": "\N{WHITE DIAMOND} Not judged",
 }
 """Each status has its own shape, the same in tables and charts, so none rests on colour."""
+STATUS_MEANINGS = {
+    "flagged": "The rater has a flag. It is a reason to look at their work, not a verdict.",
+    "fine": "There was enough evidence to look for a fault, and none stands now.",
+    "too few to tell": "The rater shares too little work to be judged either way.",
+    "not judged": "More of the same reads would bring no verdict, as with an adjudicator.",
+}
 VERDICTS = {
     "misses": "\N{BLACK UP-POINTING TRIANGLE} Misses",
     "too few to tell": STATUSES["too few to tell"],
@@ -296,9 +319,20 @@ def term(key: str) -> Term:
     return TERMS.get(key) or Term(_spelled_out(key), style="text")
 
 
+def defined(keys: Iterable[str]) -> dict[str, str]:
+    """The meaning of each label that has one, and of the statuses where there is a status."""
+    meanings = {}
+    for key in keys:
+        if key == "status":
+            meanings |= {STATUSES[status]: text for status, text in STATUS_MEANINGS.items()}
+        elif (entry := term(key)).meaning:
+            meanings[entry.label] = entry.meaning
+    return meanings
+
+
 def flag_name(kind: str) -> str:
     return _FLAG_NAMES.get(kind) or _spelled_out(kind)
 
 
 def _spelled_out(key: str) -> str:
-    return key.replace("_", " ").capitalize()
+    return key[:1].upper() + key[1:].replace("_", " ")

@@ -8,7 +8,7 @@ from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.glossary import flag_name
 from raterlens_dashboard.sentences import counted, who
-from raterlens_dashboard.tables import ongoing
+from raterlens_dashboard.tables import ongoing, recovered
 
 _MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
 
@@ -17,10 +17,10 @@ def verdict(rater: RaterProfile) -> str:
     figures, name = rater.figures, who(rater.name, "Rater")
     shared = counted(figures["shared"], "shared response")
     if figures["status"] == "flagged":
-        if (current := ongoing(rater.flags)).empty:
-            return f"{name} drifted for a time, and has come back into line with colleagues."
-        concerns = listed(flag_name(kind).lower() for kind in current["kind"].unique())
-        return f"{name} needs a closer look: {concerns}."
+        kinds = ongoing(rater.flags)["kind"].unique()
+        return f"{name} needs a closer look: {listed(flag_name(kind).lower() for kind in kinds)}."
+    if rater.name in recovered(rater.flags):
+        return f"{name} drifted for a time, and has come back into line with colleagues."
     if figures["status"] == "fine":
         return f"{name} is fine: {shared} are enough to look for a fault, and none was found."
     if figures["status"] == "not judged":

@@ -34,6 +34,12 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
+def shortened(name: str, longest: int) -> str:
+    """A long name keeps both its ends, since either may be what tells it from others."""
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"
+
+
 def who(name: str, title: str = "rater") -> str:
     """A bare number would read as a quantity."""
     return f"{title} {name}" if name.isdigit() else name
@@ -76,7 +82,6 @@ def pool(result: Analysis) -> str:
     rest = f"; for {unknown:,} there is too little evidence to tell" if unknown else ""
     rest += f"; {exempt:,} {'is' if exempt == 1 else 'are'} not judged" if exempt else ""
     if back := len(tables.recovered(result.flags)):
-        flagged -= back
         rest = f"; {back:,} drifted and {'has' if back == 1 else 'have'} come back{rest}"
         if not flagged:
             return f"None of the {len(status):,} raters needs a closer look now{rest}."

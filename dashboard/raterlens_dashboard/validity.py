@@ -10,8 +10,8 @@ from raterlens_dashboard.sentences import counted
 HEADLINE = ("validity_reads", "validity_exact", "validity_adjacent", "validity_bias")
 HOW_TO_ADD = (
     "A validity paper has a score agreed in advance, its key. It shows what agreement between "
-    "raters cannot: a whole pool that is too harsh or too kind. Give each key in a column named "
-    "true_score, blank on other rows, or pick that role for a column on the Data page."
+    "raters cannot: a whole pool that is too harsh or too kind. Add a column of keys, blank on "
+    'other rows, and name it "True score" or give it that role on the Data page.'
 )
 
 
@@ -19,7 +19,9 @@ def lead(result: Analysis) -> str:
     if result.validity is None:
         return "These ratings have no validity papers, so nobody can be compared with a key."
     exact, bias = result.summary["validity_exact"], result.summary["validity_bias"]
-    papers = counted(result.validity.papers["response"].nunique(), "validity paper")
+    papers = counted(
+        len(result.validity.papers.filter(["response", "task"]).drop_duplicates()), "validity paper"
+    )
     level = f"{in_points(bias)} {'below' if bias < 0 else 'above'}"
     level = level if abs(bias) >= 0.005 else "level with"
     if pd.isna(exact):

@@ -44,7 +44,7 @@ DEMOS = {
             tasks=("Argument", "Narrative"),
             uneven=0.1,
             teams=3,
-            pace=65,
+            pace=45,
             validity=12,
             faults=(
                 Fault("severe", 4),

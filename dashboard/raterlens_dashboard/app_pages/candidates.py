@@ -13,6 +13,7 @@ result = study.result
 
 elements.lead(study.of(candidates.effect))
 if candidates.is_calibrated(result):
+    elements.terms("raw", "calibrated")
     st.header("Whose result depends on their raters", anchor=False)
     policy.ask_pass_mark(result.ratings, result.settings)
     if (mark := result.settings.pass_mark) is not None:

@@ -17,20 +17,24 @@ if (structure := result.structure) is None or not tables.has_clusters(result):
     if len(pairs := study.of(tables.pair_correlations)):
         st.header("How alike each pair scores", anchor=False)
         elements.table(pairs, "The correlation of each pair, least alike first")
+    else:
+        elements.link("linking", "See who shares responses with whom")
     st.stop()
 
+elements.terms("cluster", "eigenvalue")
 cards = st.grid(3, min_column_width=300)
 with cards.cell(column_span=2).card(
     "Who judges alike", caption="The lower two branches join, the more alike"
 ):
     elements.chart(study.of(clusters.dendrogram), "The raters joined by likeness")
     elements.note("A tree always has branches. Only the marked clusters are real.")
-with cards.card("How many things are judged", caption="The scree of the correlations"):
+with cards.card("How many things are judged", caption="One high point means one standard"):
     elements.chart(study.of(clusters.scree), "Eigenvalues against chance")
     elements.note("A later point well above the dashes suggests a second standard.")
 
 with st.card("Every pair", caption="Deeper blue is more alike", height="content"):
     corrected = st.toggle("Remove chance error (dis-attenuate)", value=True, key="disattenuated")
+    elements.terms("disattenuated")
     elements.chart(study.of(clusters.heatmap, corrected), "Correlations in the tree's order")
     elements.note(
         f"An empty cell is a pair with fewer than {result.settings.min_overlap} shared responses, "

@@ -134,7 +134,7 @@ with st.container():
         elements.grid(intake.cells_under_roles(preview).head(5), "The first rows, and each role")
         elements.note("The first rows, with what each column is taken to hold above its name.")
     if ratings and ratings.notes:
-        notes = "\n\n".join(map(elements.literal, ratings.notes))
+        notes = "\n\n".join(elements.literal(intake.in_page_words(note)) for note in ratings.notes)
         st.info(notes, icon=":material/info:")
     if preview and not demo:
         needed = ratings is None and corrections.needs_form(view.question)

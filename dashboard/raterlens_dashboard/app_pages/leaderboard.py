@@ -10,6 +10,7 @@ study = session.study()
 result = study.result
 
 elements.lead(study.of(sentences.leaderboard))
+elements.terms("pool", "typical_error")
 elements.caution(study.of(sentences.flattered))
 elements.caution(unlinked := sentences.unlinked(result))
 if (ranking := study.of(raters.ranking)) is None:
@@ -17,7 +18,7 @@ if (ranking := study.of(raters.ranking)) is None:
 else:
     cards = st.grid(2, min_column_width=420)
     with cards.card(
-        "Distance from the pool", caption="Lower is better; bars are two S.E. each way"
+        "Distance from the pool", caption="Lower is better; bars show the margin of error"
     ):
         elements.chart(ranking, "Each rater's typical error, best first")
     with cards.card("Possible ranks", caption="Raters whose bars overlap may be equally good"):
@@ -42,7 +43,4 @@ if board.empty:
 else:
     keys = [*(["group"] if unlinked else []), *tables.LEADERBOARD_VIEWS[columns]]
     elements.table(board[keys], "The raters, best first", result)
-    elements.note(
-        "Click a name for that rater's page. Click a heading to sort, or point at it for its "
-        "meaning."
-    )
+    elements.note("Click a name for that rater's page, or a heading to sort.")

@@ -11,6 +11,7 @@ study = session.study()
 result = study.result
 
 elements.lead(study.of(sentences.machines))
+elements.terms("rating_machine")
 elements.flags(study.of(tables.machine_flags))
 if pd.isna(result.summary["exact"]):
     st.stop()
@@ -20,7 +21,7 @@ if pd.notna(result.summary["exact_expected"]):
     cards = st.grid(2, min_column_width=380)
     with cards.card("By rater", caption="Each dot is a rater, with all their partners"):
         elements.chart(study.of(machines.by_rater), "Observed against expected agreement by rater")
-    with cards.card("By pair", caption="Pairs who share little scatter widely by chance"):
+    with cards.card("By pair", caption="Pairs who share little scatter by chance"):
         elements.chart(study.of(machines.by_pair), "Observed against expected agreement by pair")
     elements.note(sentences.MACHINE_CAUTION)
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from raterlens_dashboard import attention, daily, sentences, standards, tables
+from raterlens_dashboard import attention, daily, intake, sentences, standards, tables
 from raterlens_dashboard.charts import glance
 from raterlens_dashboard.ui import elements, session
 
@@ -22,7 +22,7 @@ if result.summary["clusters"] > 1:
     elements.caution(study.of(sentences.clusters))
 
 if see_next := study.of(attention.see_next):
-    people, pool = st.columns([3, 2], gap="medium")
+    people, pool = st.container(key="halves").columns([3, 2], gap="medium")
     with people:
         st.header("Who needs attention", anchor=False)
         st.text(see_next)
@@ -36,7 +36,7 @@ else:
         st.success("Nobody is flagged.", icon=":material/check_circle:")
     pool, people = st.container(), st.container()
 
-cards = pool.grid(2, min_column_width=320)
+cards = pool.grid(2, min_column_width=260)
 if result.settings.standards:
     with cards.card("Standards"):
         st.text(study.of(standards.lead))
@@ -45,7 +45,7 @@ if len(result.queue):
     with cards.card("Review queue"):
         st.text(study.of(daily.queue_lead))
         elements.link("queue", "Open the queue")
-with cards.card("Two scores of the same work"):
+with cards.card("Two scores compared"):
     if has_agreement:
         st.html(study.of(glance.agreement_bar))
     else:
@@ -63,4 +63,4 @@ with st.expander("Agreement statistics for the record"):
     elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")
 if result.notes:
     with st.expander(f"{sentences.counted(len(result.notes), 'note')} on these ratings"):
-        st.text("\n\n".join(result.notes))
+        st.text(intake.in_page_words("\n\n".join(result.notes)))

@@ -30,3 +30,4 @@ elements.note(
     "A response leaves the queue once its adjudication, back-read or resolved score is among the "
     "ratings in view. Validity papers and those with four readers are never queued."
 )
+elements.terms("adjudication", "back_read", "validity_paper")

@@ -23,6 +23,7 @@ if (rasch := result.rasch) is None:
         st.header("Who scores low or high on the same responses", anchor=False)
         elements.chart(figure, "Each rater's points above or below colleagues")
     st.stop()
+elements.terms("rasch", "logit")
 if not rasch.converged:
     elements.caution("The fit did not converge, so treat these measures as rough.")
 elements.caution(sentences.thin_jmle(result))

@@ -31,7 +31,7 @@ top.selectbox(
     on_change=lambda: st.session_state.update(picked_rater=st.session_state["shown_rater"]),
     placeholder="Choose a rater",
     label_visibility="collapsed",
-    width=260,
+    width=260 if result.raters.index.str.len().max() < 25 else 520,
 )
 if name is None:
     if asked is None:

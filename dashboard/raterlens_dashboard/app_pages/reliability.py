@@ -20,6 +20,7 @@ if result.advice["purpose"].eq("reliability").any():
 if (figure := study.of(raters.estimates)) is None:
     st.stop()
 elements.chart(figure, "The estimates of each rater's reliability")
+elements.terms(*(key for key in (*tables.ESTIMATES, "retest") if result.raters[key].notna().any()))
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     query = elements.search("find_reliability")

@@ -15,6 +15,7 @@ if result.validity is None:
     st.info(elements.literal(validity.HOW_TO_ADD), icon=":material/info:")
     st.stop()
 
+elements.terms("validity_paper")
 elements.caution(result.validity.pool_drift)
 elements.caution(study.of(validity.disputed))
 elements.known_metrics({key: result.summary[key] for key in validity.HEADLINE})

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from raterlens_dashboard.charts.palette import STATUS_COLOURS
 from raterlens_dashboard.glossary import STATUSES
+from raterlens_dashboard.sentences import shortened
 
 CONFIG = {
     "displaylogo": False,
@@ -15,6 +16,7 @@ CONFIG = {
     "modeBarButtons": [["toImage", "resetScale2d"]],
 }
 MOST_LABELS = 60
+_CROWD = 600
 _SYMBOLS = {
     "flagged": "triangle-up",
     "fine": "circle",
@@ -38,9 +40,7 @@ def canvas(height: int = 360, **layout: Any) -> go.Figure:
 
 def literal(names: Iterable[str], longest: int = 60) -> list[str]:
     """Names escaped, since plotly reads text as HTML. Long ones keep both their ends."""
-    half = longest // 2
-    cut = (name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}" for name in names)
-    return [escape(name, quote=False) for name in cut]
+    return [escape(shortened(name, longest), quote=False) for name in names]
 
 
 def name_axis(names: Iterable[str], crowded_title: str = "") -> dict[str, Any]:
@@ -63,12 +63,12 @@ def name_axis(names: Iterable[str], crowded_title: str = "") -> dict[str, Any]:
 
 
 def dot_size(dots: int) -> int:
-    return 11 if dots <= MOST_LABELS else 6
+    return 11 if dots <= MOST_LABELS else 6 if dots <= _CROWD else 3
 
 
 def status_style(status: str, dots: int) -> dict[str, Any]:
     """The legend entry and marker of a status."""
-    size = dot_size(dots) + (3 if status == "flagged" else 0)
+    size = max(dot_size(dots) + 3, 11) if status == "flagged" else dot_size(dots)
     return {
         "name": STATUSES[status].split(" ", 1)[1],
         "marker": {"color": STATUS_COLOURS[status], "symbol": _SYMBOLS[status], "size": size},

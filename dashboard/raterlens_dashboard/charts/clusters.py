@@ -65,7 +65,7 @@ def dendrogram(result: Analysis) -> go.Figure | None:
             marker={
                 "color": SERIES[(cluster - 1) % len(SERIES)],
                 "symbol": _SHAPES[(cluster - 1) % len(_SHAPES)],
-                "size": dot_size(len(order)) - 2,
+                "size": max(dot_size(len(order)) - 2, 3),
             },
             name=f"Cluster {cluster}" if clusters.max() > 1 else "All in one cluster",
             hovertext=literal(order[members]),

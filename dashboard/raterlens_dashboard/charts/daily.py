@@ -8,6 +8,7 @@ from raterlens_dashboard import daily
 from raterlens_dashboard.charts.canvas import MOST_LABELS, canvas, literal, name_axis
 
 _MOST_NUMBERED = 16
+_MOST_OF_MANY = 25
 _FULL_COLOUR = 0.2
 """The difference in shares that gets it. Fixed, so that small ones stay pale."""
 _COLOURS = ((0, "#5FA3DB"), (0.5, "#F1F3F5"), (1, "#F0A35E"))
@@ -18,22 +19,27 @@ def distribution(result: Analysis, by: Breakdown) -> go.Figure | None:
     shares = daily.with_pool(result, by).filter(regex="^score ")
     if shares.empty:
         return None
+    title = ""
+    if len(shares) > MOST_LABELS:
+        title = f"The {_MOST_OF_MANY} of {len(shares) - 1:,} that differ most from everyone"
+        apart = (shares - shares.iloc[0]).abs().sum(axis=1).to_numpy()[1:]
+        shares = shares.iloc[[0, *(1 + (-apart).argsort(kind="stable")[:_MOST_OF_MANY])]]
     rows, scores = len(shares), [str(key).removeprefix("score ") for key in shares]
     figure = canvas(
-        height=70 + 24 * min(rows, MOST_LABELS),
+        height=70 + 24 * rows,
         xaxis=name_axis(scores) | {"side": "top", "title": {"text": "Score"}},
-        yaxis=name_axis(shares.index) | {"range": [rows - 0.5, -0.5]},
+        yaxis=name_axis(shares.index) | {"range": [rows - 0.5, -0.5], "title": {"text": title}},
     )
     return figure.add_heatmap(
         z=(shares - shares.iloc[0]).to_numpy(),
         zmin=-_FULL_COLOUR,
         zmax=_FULL_COLOUR,
         text=shares.map("{:.0%}".format).to_numpy(),
-        texttemplate="%{text}" if len(scores) <= _MOST_NUMBERED and rows <= MOST_LABELS else "",
+        texttemplate="%{text}" if len(scores) <= _MOST_NUMBERED else "",
         customdata=[[name] * len(scores) for name in literal(shares.index)],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
         colorscale=_COLOURS,
         showscale=False,
         xgap=2,
-        ygap=2 if rows <= MOST_LABELS else 0,
+        ygap=2,
     )

@@ -4,10 +4,11 @@ from html import escape
 
 from raterlens.analysis import Analysis
 from raterlens_dashboard.charts.palette import BLUE, GREEN, ORANGE, SKY, STATUS_COLOURS
-from raterlens_dashboard.glossary import PAST_DRIFT, STATUSES, flag_name, term
+from raterlens_dashboard.glossary import PAST_DRIFT, STATUS_MEANINGS, STATUSES, flag_name, term
 from raterlens_dashboard.tables import recovered
 
 _MOST_NAMED = 40
+_MOST_MARKED = 300
 
 
 def agreement_bar(result: Analysis) -> str:
@@ -40,10 +41,13 @@ def roster(result: Analysis) -> str:
             colour = STATUS_COLOURS.get(key, GREEN)
             marks = "".join(
                 _chip(name, colour) if len(names) <= _MOST_NAMED else _mark(name, shape, colour)
-                for name in names
+                for name in names[:_MOST_MARKED]
             )
+            if len(names) > _MOST_MARKED:
+                marks += f"<small>and {len(names) - _MOST_MARKED:,} more</small>"
             sections.append(
-                f'<div><span style="color:{colour}">{shape}</span> {words} <b>{len(names):,}</b>'
+                f'<div title="{escape(STATUS_MEANINGS.get(key, ""))}">'
+                f'<span style="color:{colour}">{shape}</span> {words} <b>{len(names):,}</b>'
                 '<div style="display:flex;flex-wrap:wrap;gap:.25rem;margin-top:.3rem">'
                 f"{marks}</div></div>"
             )
@@ -53,8 +57,8 @@ def roster(result: Analysis) -> str:
 def _chip(name: str, colour: str) -> str:
     return (
         f'<span title="{escape(name)}" style="background:{colour}24;border-radius:.35rem;'
-        "padding:.05rem .45rem;font-size:.87rem;max-width:100%;overflow:hidden;"
-        f'text-overflow:ellipsis;white-space:nowrap">{escape(name)}</span>'
+        "padding:.05rem .45rem;font-size:.87rem;"
+        f'overflow-wrap:anywhere">{escape(name)}</span>'
     )
 
 

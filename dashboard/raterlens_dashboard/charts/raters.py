@@ -71,7 +71,7 @@ def estimates(result: Analysis) -> go.Figure | None:
         yaxis={"title": "Reliability"},
     )
     _add_stems(figure, table["reliability_low"], table["reliability_high"], "95% interval")
-    size = dot_size(len(table)) - 2
+    size = max(dot_size(len(table)) - 2, 3)
     for key, marker in _ESTIMATE_MARKERS.items():
         values = table[key]
         # These two are correlations, which may well be negative.

@@ -15,8 +15,8 @@ from raterlens_dashboard.sentences import who
 CAPTIONS = {
     "exact": ("Agreement", "Scores equal to the partner's"),
     "distance": ("Disagreement", "Points from the partner's score"),
-    "mean": ("Severity", "Mean score; it also follows the papers"),
-    "gap": ("Severity", "Points above or below partners, ± 2 S.E."),
+    "mean": ("Severity", "Mean score; better papers raise it too"),
+    "gap": ("Severity", "Points above or below partners; bars show the doubt"),
     "pace": ("Pace", "Typical seconds from one paper to the next"),
     "validity_exact": ("Matching the key", "Scores equal to the key"),
     "validity_bias": ("Level against the key", "Points above or below the key"),

@@ -29,7 +29,7 @@ _QUESTIONS = {
 def ask(question: QuestionError, choices: Choices) -> None:
     """A question without a control of its own is answered in `form`."""
     with st.card(_QUESTIONS.get(question.setting, "What is meant?"), icon=":material/help:"):
-        st.text(str(question))
+        st.text(intake.in_page_words(str(question)))
         if answers := _answers(question):
             row = st.container(horizontal=True)
             for value, label in answers.items():

@@ -43,7 +43,7 @@ _WIDTHS = {
     "reason": 420,
     "lines": 380,
     "verdict": 140,
-    "why_queued": 560,
+    "why_queued": 460,
 }
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
 _STATUS_COLOURS: dict[str, Any] = {
@@ -57,7 +57,6 @@ _MOST_UNPINNED = 10
 _MOST_CARDS = 6
 _LONG_NAME = 24
 """Past this, a name must not push the figures beside it out of view."""
-_WRAPPED = ("response", "readers")
 
 
 def literal(text: str) -> str:
@@ -76,8 +75,12 @@ def note(sentence: str) -> None:
 
 def terms(*keys: str) -> None:
     """The words that a page cannot do without, explained in place."""
-    meanings = defined(keys).items()
-    st.caption(" ".join(f"**{literal(label)}:** {literal(text)}" for label, text in meanings))
+    st.caption(_definitions(keys))
+
+
+def _definitions(keys: Iterable[str]) -> str:
+    lines = (f"**{literal(label)}:** {literal(text)}" for label, text in defined(keys).items())
+    return "  \n".join(lines)
 
 
 def caution(sentence: str) -> None:
@@ -136,14 +139,14 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
     names = [str(name) for name in frame.index.names if name]
     shown = _tidied(frame).reset_index(drop=not names)
     if len(shown):
-        long = [key for key in (*names, *_WRAPPED) if key in shown and _is_long(shown[key])]
+        long = any(_is_long(shown[key]) for key in names)
         # On a tablet, long names that are pinned leave no room to scroll the rest.
         scrolls = len(shown.columns) > _MOST_UNPINNED and not long
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
         clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
         config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
-        if "why_queued" in shown:
-            config |= {key: config[key] | {"width": 180} for key in long}
+        if "why_queued" in shown and _is_long(shown["response"]):
+            config["response"]["width"] = 180
         with st.container(gap="xxsmall"):
             grid(shown, shows, config)
             _column_key(shown, shows)
@@ -159,12 +162,11 @@ def _is_long(names: pd.Series) -> bool:
 
 def _column_key(frame: pd.DataFrame, shows: str) -> None:
     """A heading's own help needs a pointer, which a tablet lacks."""
-    if meanings := defined(map(str, frame)).items():
+    if meanings := _definitions(map(str, frame)):
         with st.popover(
             "What the columns mean", type="tertiary", icon=":material/help:", key=f"key to {shows}"
         ):
-            lines = (f"**{literal(label)}:** {literal(text)}" for label, text in meanings)
-            st.markdown("  \n".join(lines))
+            st.markdown(meanings)
 
 
 def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
@@ -267,7 +269,7 @@ def _names(key: str, click: str, pinned: bool) -> Any:
         help="Click a name for that rater's page.",
         pinned=pinned,
         alignment="left",
-        type="secondary",
+        type="primary",
         key=click,
     )
 

@@ -45,7 +45,7 @@ class Selection:
 
 
 def draw(ratings: Ratings, content: str) -> Selection:
-    with st.sidebar:
+    with st.sidebar, st.container(gap="xsmall"):
         period = _period(ratings)
         tasks = _filter("task", ratings.task, "All tasks")
         criteria = _filter("criterion", ratings.criterion, "All criteria")
@@ -113,7 +113,12 @@ def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
     if facet.size < 2:
         return ()
     names = st.multiselect(
-        key.capitalize(), list(facet.labels), key=key, placeholder=everything, bind="query-params"
+        key.capitalize(),
+        list(facet.labels),
+        key=key,
+        placeholder=everything,
+        bind="query-params",
+        label_visibility="collapsed",
     )
     return tuple(sorted(names))
 
