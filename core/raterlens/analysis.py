@@ -174,7 +174,11 @@ class Analysis:
     @cached_property
     def worth_of_reads(self) -> pd.DataFrame:
         """The reliability of a paper's score with one reader, two, three and more."""
-        return calibration.worth_of_reads(self._pipeline.pooled)
+        return self.worth_of_reads_up_to(1)
+
+    def worth_of_reads_up_to(self, readers: int) -> pd.DataFrame:
+        """The same table, long enough to reach this many readers."""
+        return calibration.worth_of_reads(self._pipeline.pooled, readers)
 
     @cached_property
     def groups(self) -> pd.DataFrame:

@@ -23,7 +23,8 @@ from raterlens_dashboard.reports import workbook as books
 from raterlens_dashboard.reports.feedback import Feedback, file_names
 from raterlens_dashboard.reports.files import source_name
 from raterlens_dashboard.reports.quality import quality_report
-from raterlens_dashboard.reports.subject import Subject
+from raterlens_dashboard.reports.subject import Subject, shown_name
+from raterlens_dashboard.sources import Snapshot
 from test_cli import refusal, run  # noqa: F401
 
 # ruff: noqa: F811
@@ -72,6 +73,14 @@ def test_papers_that_were_mostly_read_once_get_no_credit_for_a_second_read():
     assert "With 1 reader" in answer.grounds
 
 
+def test_a_large_panel_gets_credit_for_all_its_readers():
+    rng = np.random.default_rng(3)
+    scores = rng.normal(size=(500, 1)) + rng.normal(0, 1.5, (500, 12))
+    frame = pd.DataFrame(scores).stack().rename_axis(["response", "rater"]).rename("score")
+    answer = trust.answer(subject(frame.reset_index()).result)
+    assert answer.reliability == pytest.approx(1 / (1 + 1.5**2 / 12), abs=0.03)
+
+
 def test_consistent_scores_that_are_all_off_the_key_get_no_plain_yes():
     frame = with_noise(0.4)
     key = frame.groupby("response")["score"].transform("mean").clip(-2, 1) + 1
@@ -89,6 +98,13 @@ def test_thin_ratings_get_every_output_and_no_false_comfort(case):
     cannot_tell = case.startswith(("one", "two resp", "a single", "no shared", "all"))
     assert ("These ratings cannot tell us." in said) == cannot_tell
     assert opened(about)["Raters"].max_row == len(about.result.raters) + 1
+
+
+def test_a_large_pool_is_shown_by_its_ends_and_listed_whole_in_an_appendix():
+    names = [f"R{n:02}" for n in range(50)]
+    body, appendix = words(quality_report(subject(crossed(names)))).split("Appendix: Leaderboard")
+    assert "the first and the last of 50 raters" in body
+    assert sorted(re.findall(r"R\d\d", appendix)) == names
 
 
 def test_feedback_names_no_colleague_even_in_a_flagged_pair_or_as_a_response():
@@ -129,7 +145,7 @@ def test_the_workbook_holds_every_table_formatted_and_explains_every_column():
     book = opened(about)
     assert len(book.sheetnames) == len(all_tables(about.result)) + 2
     assert all(sheet.freeze_panes == "B2" for sheet in book)
-    headings, first = ([cell for cell in row] for row in book["Raters"][1:2])
+    headings, first = book["Raters"][1:2]
     exact = first[[cell.value for cell in headings].index(glossary.term("exact").label)]
     assert exact.number_format == "0.0%"
     assert exact.value == pytest.approx(about.result.raters["exact"][first[0].value])
@@ -205,7 +221,8 @@ def test_no_path_address_or_query_is_in_a_report(run, tmp_path, out):
         assert run("report", *source, "--out", out, "--force", "--min-overlap", 12)[0] == 0
         assert not re.search("private-folder|hidden_table", text := everything_in(Path(out)))
         assert "min_overlap = 12" in text
-    assert source_name(["postgresql://user:secret@127.0.0.1/scores"]) == "a database"
+    assert source_name(["postgresql://user:secret@127.0.0.1/scores"]) == "A database"
+    assert shown_name(Snapshot("postgresql://user@127.0.0.1/scores", "", crossed())) == "A database"
 
 
 def test_the_command_refuses_what_would_lose_data_or_make_no_sense(run, refusal):

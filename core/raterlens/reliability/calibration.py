@@ -83,9 +83,9 @@ def at_pass_mark(scores: pd.DataFrame, mark: float, scales: tuple[Scale, ...]) -
     return listed.sort_values("chance_wrong", ascending=False, kind="stable")
 
 
-def worth_of_reads(pooled: Pooled | None) -> pd.DataFrame:
+def worth_of_reads(pooled: Pooled | None, reaching: int = 1) -> pd.DataFrame:
     """Reliability and standard error of a paper's mean score, by the number of its readers."""
-    count = np.arange(1, _MOST_READS_SHOWN + 1)
+    count = np.arange(1, max(reaching, _MOST_READS_SHOWN) + 1)
     table = pd.DataFrame(index=pd.Index(count, name="reads"))
     if pooled is None:
         return table.assign(reliability=np.nan, se=np.nan, reliability_calibrated=np.nan)

@@ -7,7 +7,7 @@ from raterlens.errors import InputError
 from raterlens.findings import listed
 from raterlens.reading.databases import is_database
 from raterlens_dashboard.exports import require_apart, require_new, write_file
-from raterlens_dashboard.reports.subject import Subject
+from raterlens_dashboard.reports.subject import A_DATABASE, Subject
 
 
 def require_writable(out: Path, rater: str | None, inputs: Sequence[str], force: bool) -> None:
@@ -36,7 +36,7 @@ def write_report(subject: Subject, out: Path, rater: str | None, force: bool) ->
 
 def source_name(source: Sequence[str]) -> str:
     """A database's address can hold a password, and a path tells of the computer."""
-    names = ("a database" if is_database(part) else Path(part).resolve().name for part in source)
+    names = (A_DATABASE if is_database(part) else Path(part).resolve().name for part in source)
     return listed(names, most=3)
 
 

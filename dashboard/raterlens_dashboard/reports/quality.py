@@ -26,7 +26,8 @@ from raterlens_dashboard.reports.markup import Table, render, written
 from raterlens_dashboard.reports.subject import Subject
 
 _MOST_ROWS = 40
-"""Of a table that only describes the source. Raters and flags are never cut."""
+"""A longer table of raters moves to the appendix, and one about the source is cut short."""
+_AT_EACH_END = 8
 _MOST_QUEUED = 5
 _RANKS = {"ranks": Term("Could be", "The ranks that the evidence leaves open.", "text")}
 
@@ -45,6 +46,17 @@ class Topic:
     charts: tuple[Chart, ...] = ()
     table: Table | None = None
     note: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        return self.table is not None and len(self.table) > _MOST_ROWS
+
+    @property
+    def excerpt(self) -> Table | None:
+        if self.table is None or not self.is_long:
+            return self.table
+        rows, gap = self.table.rows, ("…",) + ("",) * (len(self.table.terms) - 1)
+        return Table(self.table.terms, [*rows[:_AT_EACH_END], gap, *rows[-_AT_EACH_END:]])
 
 
 def quality_report(subject: Subject) -> bytes:
@@ -83,7 +95,10 @@ def _opening(result: Analysis) -> dict[str, Any]:
 
 
 def _steps(result: Analysis, answer: trust.Answer) -> Iterator[str]:
-    yield attention.see_next(result)
+    if whom := attention.see_next(result):
+        yield f"Go over their work with the raters who need attention. {whom}"
+    if result.summary["clusters"] > 1:
+        yield "Bring the clusters of raters together, to agree on what the rubric rewards."
     yield answer.remedy
     if len(result.queue):
         yield daily.queue_lead(result)

@@ -12,8 +12,10 @@ from raterlens.findings import listed
 from raterlens.pseudonyms import Pseudonymised, pseudonymise
 from raterlens.ratings import Ratings
 from raterlens_dashboard.exports import csv_bytes
+from raterlens_dashboard.sources import DemoSource, Snapshot, Source
 
 Time = datetime | None
+A_DATABASE = "A database"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,14 @@ def in_view(
         settings = replace(result.settings, read=hidden.ratings.settings.read)
         result, source = raterlens.analyze(hidden.ratings, settings=settings), ""
     return Subject(result, source, selected(result.ratings, since, until, is_part), hidden)
+
+
+def shown_name(source: Source) -> str:
+    """The dashboard calls a database by its address, which a report must not carry away."""
+    if isinstance(source, DemoSource):
+        return "Simulated ratings"
+    is_query = isinstance(source, Snapshot) and isinstance(source.content, pd.DataFrame)
+    return A_DATABASE if is_query else source.name
 
 
 def selected(ratings: Ratings, since: Time, until: Time, is_part: bool = False) -> str:

@@ -35,8 +35,7 @@ class Answer:
 
 def answer(result: Analysis) -> Answer:
     shared, readers = result.summary["shared_responses"], _readers(result)
-    worth = result.worth_of_reads.round(2)
-    readers = min(readers, len(worth))
+    worth = result.worth_of_reads_up_to(readers).round(2)
     reliability, error = worth["reliability"][readers], worth["se"][readers]
     if not shared:
         return _unknown(result, sentences.pool(result))
@@ -106,8 +105,8 @@ def _more_reads(worth: pd.DataFrame, readers: int) -> str:
 def _cautions(result: Analysis) -> tuple[str, ...]:
     """What a high reliability would hide."""
     found = (
-        "Some scores agree too well to be independent, so agreement and reliability may look "
-        "better than they are." * bool(tables.flattered(result)),
+        "Some scores match more often than independent reading explains, which may flatter "
+        "these figures." * bool(tables.flattered(result)),
         sentences.unlinked(result),
         sentences.clusters(result) if result.summary["clusters"] > 1 else "",
         result.validity.pool_drift if result.validity else "",

@@ -42,8 +42,8 @@ def workbook(subject: Subject) -> bytes:
     content, tables = BytesIO(), sheets(subject.result)
     parts = [part for sheet in tables for part in _within_limit(sheet)]
     with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+        styles = [term(key).style for key in subject.result.summary]
         for sheet in (_about(subject, parts), *parts, _explanations(tables)):
-            styles = [term(key).style for key in subject.result.summary]
             _Writer(book, sheet).write(styles if sheet.title == "Summary" else None)
     return content.getvalue()
 

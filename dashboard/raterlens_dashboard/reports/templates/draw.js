@@ -6,6 +6,9 @@ for (const holder of document.querySelectorAll("[data-figure]")) {
   const font = { family: getComputedStyle(holder).fontFamily, size: 11, color: "#33475b" };
   const grid = { gridcolor: "#e6ebf0", fixedrange: true, ticklabelstandoff: 5 };
   Object.assign(layout.template.layout, { xaxis: grid, yaxis: grid });
+  // Paper cannot be pointed at, so an axis drops any hint in brackets.
+  const title = layout.xaxis?.title;
+  if (title?.text) title.text = title.text.replace(/ \(.*\)$/, "");
   const height = Math.round(layout.height * 0.8);
   Plotly.newPlot(holder, data, { ...layout, width: WIDTH, height, font }, config);
 }
