@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
+from raterlens.arrays import ratio, sum_by
 
 _BANDS = 10
 """A scale without categories is shown in this many bands."""
@@ -94,9 +95,14 @@ class RaterProfile:
 
     @staticmethod
     def _weighted_means(rows: pd.DataFrame, keys: list[str], values: list[str]) -> pd.DataFrame:
-        weights = rows[values].notna().mul(rows["weight"], axis=0)
-        by = [rows[key] for key in keys]
-        return (rows[values] * weights).groupby(by).sum() / weights.groupby(by).sum()
+        groups = rows.groupby(keys)
+        code, index = groups.ngroup().to_numpy(), groups.size().index
+        weight, means = rows["weight"].to_numpy(), {}
+        for name in values:
+            value = rows[name].to_numpy()
+            total = sum_by(code, np.nan_to_num(value) * weight, len(index))
+            means[name] = ratio(total, sum_by(code, ~np.isnan(value) * weight, len(index)))
+        return pd.DataFrame(means, index)
 
     @cached_property
     def to_discuss(self) -> pd.DataFrame:

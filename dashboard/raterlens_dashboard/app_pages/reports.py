@@ -1,9 +1,11 @@
 """Files to hand on: the quality report, feedback for raters and the workbook."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
+from raterlens_dashboard.periods import Period
 from raterlens_dashboard.reports.feedback import Feedback, file_names
 from raterlens_dashboard.reports.quality import quality_report
 from raterlens_dashboard.reports.subject import Subject, in_view, shown_name
@@ -21,9 +23,12 @@ elements.lead("Download the ratings in view as a report, a workbook, or feedback
 hidden: Subject | None = None
 if st.toggle("Use pseudonyms in the report and the workbook", key="pseudonyms"):
     # Held still, since one new rating between two downloads would part a report from its key.
+    # "Last hour" moves with the ratings, so the period counts as it was chosen.
+    when = [st.session_state.get(control) for control in ("period", "since", "until")]
+    choices = (replace(view.selection, period=Period()), when)
     held = st.session_state.get("held_subject")
-    if held is None or held[0] != view.selection:
-        held = st.session_state["held_subject"] = (view.selection, subject(True))
+    if held is None or held[0] != choices:
+        held = st.session_state["held_subject"] = (choices, subject(True))
     hidden = held[1]
     key_name, key = held[1].key_file
     elements.note(

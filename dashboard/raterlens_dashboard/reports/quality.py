@@ -96,12 +96,12 @@ def _opening(result: Analysis) -> dict[str, Any]:
 
 def _steps(result: Analysis, answer: trust.Answer) -> Iterator[str]:
     if whom := attention.see_next(result):
-        yield f"Go over their work with the raters who need attention. {whom}"
+        yield f"Talk with the raters who need attention. {whom}"
     if result.summary["clusters"] > 1:
         yield "Bring the clusters of raters together, to agree on what the rubric rewards."
     yield answer.remedy
     if len(result.queue):
-        yield daily.queue_lead(result)
+        yield f"Work through the review queue: {daily.queue_lead(result)}"
     if len(result.advice) and len(result.raters) > 1:
         yield result.advice["message"].iloc[0]
     if result.validity is not None:
