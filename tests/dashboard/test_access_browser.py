@@ -1,0 +1,173 @@
+"""Signing in, and what two visitors see of each other, in Chromium."""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+from threading import Thread
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.provider import Provider
+from dashboard.test_browser import browser, go, settle, upload, wait_until_listening  # noqa: F401
+from raterlens.errors import InputError
+from raterlens.simulate import DEMOS
+from raterlens_dashboard import launch
+
+PASSWORD = "four unrelated wörds"
+RATER = "R07 & Søn/+1"
+DEEP_LINK = "/rater?name=R07+%26+S%C3%B8n%2F%2B1"
+SECRETS = """[auth]
+redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
+cookie_secret = "a secret for this test and for nothing else"
+client_id = "raterlens"
+client_secret = "secret"
+server_metadata_url = "{provider}/.well-known/openid-configuration"
+"""
+
+
+def a_port():
+    for port in range(8630, 8650):
+        with suppress(InputError):
+            return launch.free_port(port)
+    pytest.fail("No port is free")
+
+
+@contextmanager
+def serving(folder, *words, **variables):
+    DEMOS["operational"].ratings().replace({"rater": {"R07": RATER}}).to_csv(
+        folder / "june.csv", index=False
+    )
+    port = a_port()
+    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "june.csv", *words]
+    command += ["--port", str(port)]
+    with subprocess.Popen(command, cwd=folder, env=os.environ | variables) as server:
+        try:
+            wait_until_listening(server, port)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served"), RATERLENS_PASSWORD=PASSWORD) as url:
+        yield url
+
+
+@pytest.fixture
+def arrive(browser):  # noqa: F811
+    """Each arrival is another visitor. None may be made to ask anything of another host."""
+    requested = []
+    with ExitStack() as visitors:
+
+        def arrival(url):
+            context = browser.new_context(viewport={"width": 1400, "height": 1100})
+            page = visitors.enter_context(context).new_page()
+            page.on("request", lambda request: requested.append(request.url))
+            page.on("websocket", lambda socket: requested.append(socket.url))
+            page.goto(url)
+            return page
+
+        yield arrival
+    assert {urlsplit(url).hostname for url in requested} - {None} == {"127.0.0.1"}
+
+
+def sign_in(page, typed=PASSWORD):
+    page.get_by_label("Password").fill(typed)
+    page.get_by_role("button", name="Sign in").click()
+    return page
+
+
+def download(page):
+    go(page, "leaderboard")
+    with page.expect_download() as started:
+        page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+    assert started.value.suggested_filename.endswith(".csv")
+    return started.value
+
+
+def expect_rater(page):
+    settle(page, "rater")
+    expect(page.locator(".st-key-lead")).to_contain_text(RATER)
+
+
+def test_a_deep_link_waits_behind_the_password_and_outlasts_a_reload(arrive, address):
+    page = sign_in(arrive(address + DEEP_LINK), "not the password")
+    expect(page.get_by_role("alert")).to_have_text("That is not the password.")
+    assert "june" not in page.content()
+    assert not page.context.cookies()
+    expect_rater(sign_in(page))
+    assert page.url == address + DEEP_LINK
+    assert "raterlens" not in page.evaluate("document.cookie")
+    page.reload()
+    expect_rater(page)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Password")).to_be_visible()
+    assert page.goto(address + DEEP_LINK).status == 401
+
+
+def test_a_download_needs_the_cookie_and_no_two_visitors_share_its_address(arrive, address):
+    first, second = (sign_in(arrive(address)) for _ in range(2))
+    other, url = download(second).url, download(first).url
+    assert url != other
+    assert "R01" in first.request.get(url).text()
+    assert arrive(address).request.get(url).status == 401
+
+
+def test_two_visitors_see_nothing_of_each_other(arrive, address):
+    first, second = (sign_in(arrive(address)) for _ in range(2))
+    ratings = DEMOS["classroom"].ratings()
+    upload(first, ratings.assign(rater="Private " + ratings["rater"].astype(str)), "own.csv")
+    settings = {
+        "name": "mine.toml",
+        "mimeType": "text/plain",
+        "buffer": b"version = 1\n[analysis]\nmin_overlap = 17",
+    }
+    first.get_by_text("Save or load settings").click()
+    first.locator(".st-key-settings_upload input[type=file]").set_input_files(settings)
+    expect(first.locator(".st-key-min_overlap input")).to_have_value("17")
+    go(second, "data")
+    expect(second.locator(".st-key-min_overlap input")).to_have_value("10")
+    assert not any(word in second.content() for word in ("Private", "own.csv", "mine.toml"))
+    assert b"Private" not in download(second).path().read_bytes()
+    upload(second, ratings.assign(rater="Another " + ratings["rater"].astype(str)), "own.csv")
+    assert b"Private" not in download(second).path().read_bytes()
+    own = download(first).path().read_bytes()
+    assert b"Private" in own
+    assert b"Another" not in own
+
+
+def test_a_link_carries_the_page_the_filters_the_period_and_the_rater(arrive, address):
+    criterion = DEMOS["operational"].ratings()["criterion"].iloc[0]
+    page = sign_in(arrive(f"{address}/?criterion={criterion}&period=Today"))
+    settle(page, "overview")
+    page.get_by_test_id("stMain").locator("a[href*='name=']").first.click()
+    expect_rater(page)
+    asked = parse_qs(urlsplit(page.url).query)
+    assert asked == {"name": [RATER], "criterion": [criterion], "period": ["Today"]}
+    expect_rater(colleague := sign_in(arrive(page.url)))
+    expect(colleague.get_by_text(f"Only {criterion}")).to_be_visible()
+    expect(colleague.locator(".st-key-lead")).to_have_text(
+        page.locator(".st-key-lead").inner_text()
+    )
+
+
+def test_oidc_lets_in_only_those_on_the_list(arrive, tmp_path):
+    with Provider(a_port()) as provider:
+        Thread(target=provider.serve_forever, daemon=True).start()
+        (tmp_path / ".streamlit").mkdir()
+        (tmp_path / ".streamlit/secrets.toml").write_text(SECRETS.format(provider=provider.url))
+        with serving(tmp_path, "--allow", "example.org") as url:
+            page = arrive(url + DEEP_LINK)
+            provider.email = "stranger@example.com"
+            page.get_by_role("link", name="Sign in").click()
+            expect(page.get_by_role("alert")).to_contain_text("not on the list")
+            assert page.request.get(url).status == 401
+            provider.email = "lead@example.org"
+            page.get_by_role("link", name="Sign in").click()
+            expect_rater(page)
+            assert page.url == url + DEEP_LINK
+        provider.shutdown()
