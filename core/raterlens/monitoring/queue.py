@@ -164,8 +164,10 @@ class _Review:
         return flagged
 
     def unchecked(self) -> pd.Series:
-        flagged = self._is_flagged(self.flags)
-        unchecked = flagged & (self.meetings.partner_total(~flagged * 1.0) == 0)
+        """A second read is a check, unless it is its partner's copy."""
+        alone = self._is_flagged(self.flags) & ~self.meetings.is_shared
+        copying = self._is_flagged(self.flags[self.flags["kind"] == "machine"])
+        unchecked = alone | (copying & (self.meetings.partner_total(~copying * 1.0) == 0))
         rows = self._worst_of_each_response(unchecked, self.centred)
         who = pd.Series(
             np.where(
@@ -176,7 +178,8 @@ class _Review:
 
     def shifted(self) -> pd.Series:
         shift = self.shift[self.meetings.responses.index]
-        rows = self._worst_of_each_response(np.abs(shift) > _SHIFT_THAT_MATTERS * self.sd, self.gap)
+        matters = np.fmax(_SHIFT_THAT_MATTERS * self.sd, self.ratings.category_step / 3)
+        rows = self._worst_of_each_response(np.abs(shift) > matters, self.gap)
         side = pd.Series(np.where(shift[rows] < 0, "low", "high"))
         return self._sentences(
             rows,
