@@ -58,14 +58,13 @@ account.offer_sign_out()
 badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
 with badges:
     if view.selection and view.selection.period.words:
-        st.badge(elements.literal(view.selection.period.words), icon=":material/schedule:")
+        elements.badge(view.selection.period.words, "schedule")
     if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
-        only = elements.literal(f"Only {listed(chosen, most=3)}")
-        st.badge(only, icon=":material/filter_alt:")
+        elements.badge(f"Only {listed(chosen, most=3)}", "filter_alt")
     if isinstance(view.source, DemoSource):
         st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
     elif view.source:
-        st.badge(elements.literal(view.source.name), icon=":material/description:", color="gray")
+        elements.badge(view.source.name, "description", "gray")
 live.indicate(badges)
 
 page.run()

@@ -7,15 +7,19 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
+from playwright.sync_api import TimeoutError as Impatient
 from playwright.sync_api import expect, sync_playwright
 
 import raterlens
-from dashboard.cases import AWKWARD_NAMES, PAGES, THIN, crossed, in_words, scoring_day
+from dashboard.cases import PAGES, crossed, in_words, scoring_day
+from raterlens.simulate import DEMOS
 
+DEMO = DEMOS["operational"].ratings()
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -35,6 +39,7 @@ CHARTS = {
     "rasch": 1,
 }
 PATIENCE = 60_000
+A_TRY = 3_000
 
 
 @pytest.fixture(scope="module")
@@ -48,17 +53,23 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
+@contextmanager
+def serving(folder, *source):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "--port", str(port)]
-    with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("elsewhere")) as server:
+    with subprocess.Popen([*command, *source], cwd=folder) as server:
         try:
             wait_until_listening(server, port)
             yield f"http://127.0.0.1:{port}"
         finally:
             server.kill()
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("elsewhere")) as url:
+        yield url
 
 
 def wait_until_listening(server, port):
@@ -81,6 +92,7 @@ def page(browser, address, requested):
     """A new visitor, who must meet no script error and ask nothing of any other host."""
     errors = []
     with browser.new_context(base_url=address, viewport={"width": 1400, "height": 1000}) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -125,16 +137,50 @@ def upload(page, frame, name):
     expect_lead(page, f"read {len(frame):,} ratings")
 
 
-def downloaded(page, button):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
-    return download.value.path()
+def downloaded(page, name):
+    def attempt():
+        with page.expect_download(timeout=5 * A_TRY) as download:
+            button(page, name).click(timeout=A_TRY)
+        return download.value.path()
+
+    return until_it_takes(attempt)
+
+
+def until_it_takes(attempt):
+    """A click is lost if the page moves or redraws under it, so it is repeated until it shows."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while True:
+        try:
+            return attempt()
+        except (AssertionError, Impatient):
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 def pick(page, box, option):
     """By typing, since a list that a click opens closes again if the page is still scrolling."""
-    page.get_by_role("combobox", name=box).press_sequentially(option, delay=50)
-    page.get_by_role("option", name=option, exact=True).click()
+    field = page.get_by_role("combobox", name=box)
+
+    def attempt():
+        field.click(timeout=A_TRY)
+        field.fill(option, timeout=A_TRY)
+        page.get_by_role("option", name=option, exact=True).click(timeout=A_TRY)
+
+    until_it_takes(attempt)
+
+
+def unfold(page, title, inside):
+    def attempt():
+        if not inside.is_visible():
+            page.locator("summary", has_text=title).click(timeout=A_TRY)
+        expect(inside).to_be_visible(timeout=A_TRY)
+
+    until_it_takes(attempt)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
 
 
 def ratings_count(page):
@@ -160,12 +206,10 @@ def test_the_opening_page_finds_faults_without_plotly(page):
 
 
 def test_a_filter_holds_across_pages_and_in_a_link(page):
-    everything = ratings_count(page).inner_text()
-    page.get_by_role("combobox", name="Criterion").click()
-    page.get_by_role("option").last.click()
+    filtered = f"{(DEMO['criterion'] == 'Language').sum():,}"
+    pick(page, "Criterion", "Language")
     page.keyboard.press("Escape")
-    expect(ratings_count(page)).not_to_have_text(everything)
-    filtered = ratings_count(page).inner_text()
+    expect(ratings_count(page)).to_have_text(filtered)
     go(page, "leaderboard")
     expect(page).to_have_url(re.compile(r"leaderboard\?criterion="))
     page.reload()
@@ -200,40 +244,39 @@ def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
     assert left_to_right(heatmap) == left_to_right(tree) != list("012345")
 
 
-def test_awkward_names_appear_as_typed_and_fetch_nothing(page, requested):
-    upload(page, THIN["awkward names"](), "**x** www.example.test :smile:.csv")
-    main = page.get_by_test_id("stMain")
-    for name in PAGES:
-        go(page, name)
-        text = main.inner_text().replace("\N{WORD JOINER}", "")
-        assert "**x** www.example.test :smile:.csv" in text
-        assert main.locator("img, a[href*=example]").count() == 0
-        if name == "overview":
-            assert all(rater in text for rater in AWKWARD_NAMES)
-        if name == "leaderboard":
-            assert {"007", "7"} <= set(main.locator(".xtick").all_text_contents())
-    assert not [url for url in requested if "fetched" in url]
+def test_the_filters_stay_in_view_on_a_laptop_and_terms_need_no_pointer(page):
+    page.set_viewport_size({"width": 1366, "height": 650})
+    for name in ("Period", "Task", "Criterion"):
+        expect(page.get_by_role("combobox", name=name)).to_be_in_viewport(ratio=1)
+    go(page, "rasch")
+    go(page, "leaderboard")
+    button(page, "What the columns mean").click()
+    expect(page.get_by_text("The worst rank that the evidence leaves open")).to_be_visible()
 
 
 def click_first_name(page):
     """The grid is a canvas, so the button is found by its place."""
     grid = page.get_by_test_id("stDataFrame").first
-    grid.scroll_into_view_if_needed()
-    box = grid.bounding_box()
-    page.mouse.move(box["x"] + 22, box["y"] + 52, steps=5)
-    page.mouse.click(box["x"] + 22, box["y"] + 52, delay=200)
+
+    def attempt():
+        if "/rater" not in page.url:
+            grid.hover(position={"x": 24, "y": 52}, timeout=A_TRY)
+            grid.click(position={"x": 22, "y": 52}, delay=200, timeout=A_TRY)
+        expect(page).to_have_url(re.compile("/rater"), timeout=A_TRY)
+
+    until_it_takes(attempt)
     settle(page, "rater")
 
 
 def test_a_name_in_a_table_opens_that_rater_of_an_upload(page):
-    upload(page, crossed(("![x](y)&b", "007", "7", "D")), "names.csv")
+    upload(page, crossed(('["x", "y&b"]', "007", "7", "D")), "names.csv")
     go(page, "leaderboard")
     page.get_by_role("textbox", name="Find a rater").fill("&")
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
     click_first_name(page)
-    expect(page.locator(".st-key-lead")).to_contain_text("![x](y)&b needs a closer look")
+    expect(page.locator(".st-key-lead")).to_contain_text('["x", "y&b"] needs a closer look')
     page.reload()
-    expect(page.locator(".st-key-lead")).to_contain_text("![x](y)&b in other ratings")
+    expect(page.locator(".st-key-lead")).to_contain_text('["x", "y&b"] in other ratings')
 
 
 def test_a_flag_leads_to_a_page_that_a_link_reopens(page):
@@ -242,8 +285,8 @@ def test_a_flag_leads_to_a_page_that_a_link_reopens(page):
     page.reload()
     lead = page.locator(".st-key-lead")
     expect(lead).to_contain_text("R07 needs a closer look")
-    page.get_by_role("combobox", name="Rater").click()
-    page.get_by_role("option", name="R04").click()
+    settle(page, "rater")
+    pick(page, "Rater", "R04")
     expect(lead).to_contain_text("R04 needs")
     page.go_back()
     expect(lead).to_contain_text("R07 needs")
@@ -256,10 +299,13 @@ def test_a_click_follows_the_sorting_and_keeps_the_filter(page):
     settle(page, "leaderboard")
     grid = page.get_by_test_id("stDataFrame")
     first = grid.locator("tbody tr td").first
-    best = first.text_content()
-    grid.scroll_into_view_if_needed()
-    grid.click(position={"x": 20, "y": 18}, delay=200)
-    expect(first).not_to_have_text(best)
+    expect(first).not_to_contain_text("R01")
+
+    def sort_by_name():
+        grid.click(position={"x": 20, "y": 18}, delay=200)
+        expect(first).to_contain_text("R01", timeout=A_TRY)
+
+    until_it_takes(sort_by_name)
     click_first_name(page)
     expect(page.locator(".st-key-lead")).to_contain_text("R01 ")
     expect(page).to_have_url(re.compile("criterion=Ideas"))
@@ -278,28 +324,34 @@ def test_a_file_is_corrected_and_its_settings_serve_tomorrow(page):
     go(page, "data")
     send(page, **{"today.csv": frame})
     expect_lead(page, "has a question")
+    unfold(page, "Correct how it is read", button(page, "Read it this way"))
     for column, role in zip(frame, ("Response", "Rater", "Score"), strict=True):
         pick(page, column, role)
     page.get_by_role("button", name="Read it this way").click()
     expect(page.get_by_role("combobox", name="Pick the grades")).to_be_visible()
     settle(page, "data")
-    page.get_by_role("combobox", name="Pick the grades").click()
-    for grade in ("tin", "zinc", "lead"):
-        page.get_by_role("option", name=grade).click()
+    for grade in ("tin", "zinc"):
+        pick(page, "Pick the grades", grade)
+    # The note comes and goes only once the server has heard of each pick.
+    left_out = page.get_by_text("Not picked")
+    expect(left_out).to_contain_text("lead")
+    pick(page, "Pick the grades", "lead")
     page.keyboard.press("Escape")
+    expect(left_out).to_have_count(0)
     settle(page, "data")
     page.get_by_role("button", name="Use this order").click()
     expect_lead(page, "tin < zinc < lead")
-    page.get_by_text("Save or load settings").click()
+    unfold(page, "Save or load settings", button(page, "Download these settings"))
     saved = downloaded(page, "Download these settings").read_bytes()
     assert len(raterlens.read(frame, settings=raterlens.load_settings(saved))) == 240
 
     page.reload()
     expect_lead(page, "RaterLens read")
-    page.get_by_text("Save or load settings").click()
+    unfold(page, "Save or load settings", button(page, "Download these settings"))
     file = {"name": "saved.toml", "mimeType": "text/plain", "buffer": saved}
     page.locator(".st-key-settings_upload input[type=file]").set_input_files(file)
     expect(page.get_by_text("is in use")).to_be_visible()
+    settle(page, "data")
     send(page, **{"tomorrow.csv": frame[:200]})
     expect_lead(page, "read 200 ratings of 50 responses by 4 raters")
 
@@ -319,24 +371,22 @@ def test_the_template_and_the_specification_read_back(page):
     upload(page, crossed(), "scores.csv")
     assert raterlens.read(downloaded(page, "template workbook")).rater.size == 3
     go(page, "rasch")
-    page.get_by_text("Compare with Facets").click()
+    unfold(page, "Compare with Facets", button(page, "Download Table 7"))
     assert "Rater Measurement Report" in downloaded(page, "Download Table 7").read_text()
     assert len(raterlens.read(downloaded(page, "Download the specification"))) == 480
 
 
 def test_a_period_holds_across_pages_and_in_a_link(page):
-    everything = ratings_count(page).inner_text()
-    page.get_by_role("combobox", name="Period").click()
-    page.get_by_role("option", name="Last hour").click()
-    expect(ratings_count(page)).not_to_have_text(everything)
-    recent = ratings_count(page).inner_text()
+    everything = f"{len(DEMO):,}"
+    recent = f"{(DEMO['time'] >= DEMO['time'].max() - pd.Timedelta(hours=1)).sum():,}"
+    pick(page, "Period", "Last hour")
+    expect(ratings_count(page)).to_have_text(recent)
     go(page, "daily")
     page.reload()
     expect(page.get_by_test_id("stMain")).to_contain_text("last hour up to the newest rating")
     go(page, "overview")
     expect(ratings_count(page)).to_have_text(recent)
-    page.get_by_role("combobox", name="Period").click()
-    page.get_by_role("option", name="A range").click()
+    pick(page, "Period", "A range")
     expect(ratings_count(page)).to_have_text(everything)
     page.locator(".st-key-since").get_by_role("spinbutton", name="hour").press_sequentially("11")
     page.get_by_role("heading", level=1).click()

@@ -7,7 +7,7 @@ from dashboard.cases import crossed, scoring_day
 from raterlens.errors import QuestionError
 from raterlens.simulate import DEMOS, Design, simulate
 from raterlens_dashboard import glossary, intake, profile, sentences, validity
-from raterlens_dashboard.charts import daily, glance
+from raterlens_dashboard.charts import clusters, daily, glance
 
 
 def analysed(frame):
@@ -58,3 +58,5 @@ def test_a_large_pool_keeps_its_pictures_small():
     assert len(figure.layout.yaxis.ticktext) == 26
     assert figure.layout.yaxis.ticktext[0] == "Everyone"
     assert "more</small>" in glance.roster(result)
+    panel = analysed(simulate(Design(responses=30, raters=210, reads=None)).ratings)
+    assert clusters.heatmap(panel, True).data[0].z.shape == (105, 105)

@@ -9,6 +9,7 @@ from raterlens_dashboard.charts.palette import BLUE, GREY, SERIES
 
 _DASHED = {"color": GREY, "dash": "dash"}
 _MOST_WRITTEN_CELLS = 14
+_MOST_ROWS = 200
 _SHAPES = ("circle", "square", "diamond", "cross", "star")
 
 
@@ -75,10 +76,12 @@ def dendrogram(result: Analysis) -> go.Figure | None:
 
 
 def heatmap(result: Analysis, disattenuated: bool) -> go.Figure | None:
-    """A pair with too little overlap is left empty."""
+    """A pair with too little overlap is left empty. A large pool is thinned evenly."""
     if (structure := result.structure) is None:
         return None
     matrix = structure.disattenuated if disattenuated else structure.correlations
+    step = -(-len(matrix) // _MOST_ROWS)
+    matrix = matrix.iloc[::step, ::step]
     values = matrix.to_numpy(dtype=np.float32, copy=True)
     np.fill_diagonal(values, np.nan)
     if np.isnan(values).all():
@@ -89,6 +92,8 @@ def heatmap(result: Analysis, disattenuated: bool) -> go.Figure | None:
     # There a tick at 3 would go to the rater named "3", so ticks are placed by name.
     axis |= {"type": "category", "tickvals": names[: len(axis["tickvals"])]}
     figure = canvas(min(680, 220 + 22 * len(matrix)), xaxis=axis, yaxis=axis)
+    if step > 1:
+        figure.update_xaxes(title=f"One rater in {step}, in the tree's order")
     return figure.update_yaxes(range=axis["range"][::-1]).add_heatmap(
         x=names,
         y=names,

@@ -148,12 +148,17 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
         if "why_queued" in shown and _is_long(shown["response"]):
             config["response"]["width"] = 180
         with st.container(gap="xxsmall"):
-            grid(shown, shows, config)
+            grid(shown.assign(**{key: _labels(shown[key]) for key in clicks}), shows, config)
             _column_key(shown, shows)
         for click in filter(None, map(st.session_state.get, clicks.values())):
-            links.go_to(click["label"])
+            links.go_to(click["label"].removeprefix("\N{WORD JOINER}"))
     if result is not None:
         explain(result, tables.unexplained_blanks(frame))
+
+
+def _labels(names: pd.Series) -> pd.Series:
+    """A button would take a leading ":material/x:" for an icon, and "[...]" for a menu."""
+    return names.mask(names.str.startswith((":", "["), na=False), "\N{WORD JOINER}" + names)
 
 
 def _is_long(names: pd.Series) -> bool:
@@ -220,6 +225,11 @@ def link(page: str, label: str) -> None:
     st.page_link(f"app_pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 
+def badge(text: str, icon: str, colour: str = "blue") -> None:
+    """`st.badge` escapes brackets a second time, which would undo `literal`."""
+    st.markdown(f":{colour}-badge[:material/{icon}: {literal(text)}]", width="content")
+
+
 def status(key: str) -> None:
     st.badge(STATUSES[key], color=_STATUS_COLOURS[key], help=STATUS_MEANINGS[key])
 
@@ -233,11 +243,8 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
                 is_over = flag["kind"] == PAST_DRIFT
                 if on_page_of is not None and not place and not is_over:
                     st.markdown("**Do this first**", width="content")
-                st.badge(
-                    literal(flag_name(flag["kind"])),
-                    icon=":material/history:" if is_over else ":material/flag:",
-                    color="green" if is_over else "orange",
-                )
+                look = ("history", "green") if is_over else ("flag", "orange")
+                badge(flag_name(flag["kind"]), *look)
                 st.space("stretch")
                 for name in (flag["rater"], flag["partner"]):
                     if pd.notna(name) and name != on_page_of:
