@@ -401,3 +401,17 @@ def test_the_pass_mark_reaches_the_queue_from_the_option_or_the_settings(run, ra
     typed = run("analyze", "scores.csv", "--pass-mark", 3.5, "--out", "out")
     assert pd.read_csv("out/queue.csv")["reason"].str.contains("pass mark").any()
     assert run("analyze", "scores.csv", "--settings", "s.toml", "--out", "out") == typed
+
+
+def test_reading_shows_its_steps_to_someone_who_watches(run, monkeypatch):
+    DEMOS["classroom"].ratings().to_csv("scores.csv", index=False)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    steps = []
+    monkeypatch.setattr("rich.status.Status.update", lambda _, text: steps.append(text.plain))
+    assert run("analyze", "scores.csv")[0] == 0
+    assert steps[:3] == [
+        "Reading the rows (0%)",
+        "Finding the layout of 450 rows (33%)",
+        "Checking 450 rows (67%)",
+    ]
+    assert steps[-1] == "Done (100%)"

@@ -87,13 +87,14 @@ class Request:
         from raterlens_dashboard.intake import points
 
         first, last = self.period
-        with terminal.progress("Reading the ratings"):
+        with terminal.progress("Reading the ratings") as step:
             ratings = raterlens.read(
                 one_or_all(self.source),
                 query=self.query,
                 key=self.key,
                 settings=self.chosen,
                 scale=None if self.scale is None else points(self.scale),
+                progress=step,
             )
             return ratings.select(since=first, until=last) if first or last else ratings
 

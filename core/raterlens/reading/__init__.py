@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from raterlens.errors import InputError
 from raterlens.ratings import Ratings
@@ -15,7 +15,12 @@ from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
 from raterlens.reading.sheet import Sheet
 from raterlens.reading.sources import Source
+from raterlens.reading.table import Table
+from raterlens.settings import Settings
 from raterlens.settings_file import SettingsSource
+
+if TYPE_CHECKING:
+    from raterlens.analysis import Progress
 
 __all__ = ["Preview", "Source", "preview", "read"]
 
@@ -28,6 +33,7 @@ def read(
     query: str | None = None,
     key: KeySource | None = None,
     settings: SettingsSource | None = None,
+    progress: "Progress | None" = None,
     **choices: Any,
 ) -> Ratings:
     """Read ratings from a path, a DataFrame, a database's URL, or an upload called `name`.
@@ -37,7 +43,8 @@ def read(
 
     `scale` lists every grade or number that a rater could give, lowest first; by default it is
     inferred from the scores. `settings` is a `Settings` or the path of a settings file, and any
-    field of `Choices` may be given as a keyword, which overrides it.
+    field of `Choices` may be given as a keyword, which overrides it. `progress` is called with
+    the share of the steps that are done, and the next step.
 
     Raises `InputError`, naming the cause, if no ratings can be read.
     """
@@ -54,8 +61,17 @@ def read(
 
     if specification := files.find_specification(source, name):
         return with_key(opening.open_specification(specification, settings), key_table)
+    return _from_tables(source, name, settings, key_table, progress or (lambda *_: None))
+
+
+def _from_tables(
+    source: Source, name: str | None, settings: Settings, key: Table | None, progress: "Progress"
+) -> Ratings:
+    progress(0, "Reading the rows")
     table = joined(opened(source, name, settings.read.sheets), settings.read)
+    progress(1 / 3, f"Finding the layout of {len(table):,} rows")
     sheet = Sheet.of(table, settings.read)
     layout = guess_layout(sheet)
-    ratings = assemble(table, layout, sheet.scoring, key_table)
+    progress(2 / 3, f"Checking {len(table):,} rows")
+    ratings = assemble(table, layout, sheet.scoring, key)
     return replace(ratings, layout=layout.name, settings=settings)
