@@ -1,5 +1,6 @@
 """The measurement report as text, laid out as Facets' Table 7."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -106,7 +107,7 @@ def _names(table: pd.DataFrame, facet: str) -> list[str]:
 
 def _number(value: float, digits: int = 2) -> str:
     """Without the leading zero, as Facets prints it."""
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return ""
     value *= 1 + 1e-12  # Facets rounds halves away from zero.
     return f"{value:z.{digits}f}".replace("0.", ".", 1 if abs(round(value, digits)) < 1 else 0)
