@@ -321,7 +321,7 @@ def term(key: str) -> Term:
 
 def defined(keys: Iterable[str]) -> dict[str, str]:
     """The meaning of each label that has one, and of the statuses where there is a status."""
-    meanings = {}
+    meanings: dict[str, str] = {}
     for key in keys:
         if key == "status":
             meanings |= {STATUSES[status]: text for status, text in STATUS_MEANINGS.items()}

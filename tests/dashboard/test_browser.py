@@ -82,16 +82,11 @@ def wait_until_listening(server, port):
     pytest.fail("The server did not start")
 
 
-@pytest.fixture
-def requested():
-    return []
-
-
-@pytest.fixture
-def page(browser, address, requested):
-    """A new visitor, who must meet no script error and ask nothing of any other host."""
-    errors = []
-    with browser.new_context(base_url=address, viewport={"width": 1400, "height": 1000}) as context:
+@contextmanager
+def visiting(browser, address, requested, height=1000):
+    """A new visitor, who must meet no script error and ask nothing of any other address."""
+    errors, size = [], {"width": 1400, "height": height}
+    with browser.new_context(base_url=address, viewport=size) as context:
         context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.on("request", lambda request: requested.append(request.url))
@@ -100,7 +95,20 @@ def page(browser, address, requested):
         settle(page, "overview")
         yield page
     assert not errors
-    assert {urlsplit(url).hostname for url in requested if url.startswith("http")} == {"127.0.0.1"}
+    assert not [url for url in requested if url.endswith("/fetched")]
+    origins = {urlsplit(url).netloc for url in requested if url.startswith("http")}
+    assert origins == {urlsplit(address).netloc}
+
+
+@pytest.fixture
+def requested():
+    return []
+
+
+@pytest.fixture
+def page(browser, address, requested):
+    with visiting(browser, address, requested) as page:
+        yield page
 
 
 def settle(page, name):

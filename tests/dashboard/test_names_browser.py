@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from dashboard.cases import PAGES
 from dashboard.test_browser import (  # noqa: F401
     A_TRY,
-    PATIENCE,
     browser,
     go,
     pick,
@@ -18,6 +17,7 @@ from dashboard.test_browser import (  # noqa: F401
     serving,
     settle,
     until_it_takes,
+    visiting,
 )
 from raterlens.simulate import Design, Fault, simulate
 
@@ -50,20 +50,9 @@ def awkward_day():
 @pytest.fixture
 def page(browser, tmp_path):  # noqa: F811
     awkward_day().to_csv(tmp_path / FILE, index=False)
-    requested, errors = [], []
-    size = {"width": 1400, "height": 2400}
-    with serving(tmp_path, FILE) as url, browser.new_context(base_url=url, viewport=size) as tab:
-        tab.set_default_timeout(PATIENCE)
-        page = tab.new_page()
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto("/")
-        settle(page, "overview")
+    with serving(tmp_path, FILE) as address, visiting(browser, address, [], height=2400) as page:
         yield page
         assert page.evaluate("window.ran") is None
-    assert not errors
-    assert all(asked.startswith((f"{url}/", f"blob:{url}/", "data:")) for asked in requested)
-    assert not [asked for asked in requested if asked.endswith("/fetched")]
 
 
 def assert_shows(where, *names):
