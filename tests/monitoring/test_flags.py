@@ -188,3 +188,15 @@ def test_turning_the_scale_over_swaps_severe_and_lenient(seed):
     swap = {"severe": "lenient", "lenient": "severe"}
     mirrored = named(analyze(ratings.assign(score=7 - ratings["score"])))
     assert {(rater, swap.get(kind, kind)) for rater, kind in mirrored} == named(analyze(ratings))
+
+
+def test_severe_raters_who_mostly_read_together_are_told_both_gaps():
+    faults = (Fault("severe", (1, 2), 0.8),)
+    ratings = simulate(Design(12_000, 7, variety=0, faults=faults), 1).ratings
+    harsh = ratings["rater"].isin(["R01", "R02"]).groupby(ratings["response"]).transform("sum")
+    keep = (harsh != 1) | (ratings["response"].factorize()[0] % 10 == 0)
+    result = analyze(ratings[keep])
+    assert named(result) == {("R01", "severe"), ("R02", "severe")}
+    direct = -result.rater("R01").comparisons["gap"].mean()
+    message = result.rater("R01").flags["message"].iloc[0]
+    assert f"{direct:.1f} points lower than their own partners" in message

@@ -15,6 +15,8 @@ from raterlens.reliability.reads import Reads
 
 LEVEL_TOLERATED, _LEVEL_MATTERS = 0.18, 0.3
 """In standard deviations of the scores."""
+_SHOWS_DIRECTLY = 0.7
+"""Below this share of the level, the raw scores would seem to contradict a bare figure."""
 _SPREAD_TOLERATED, _SPREAD_MATTERS = 0.87, 0.75
 _NOISE_TOLERATED, _NOISE_MATTERS, _NOISE_MATTERS_IN_SDS = 1.25, 1.45, 0.12
 _NOISE_ALWAYS_MATTERS = 1.75
@@ -44,7 +46,14 @@ def level_flags(reads: Reads, judged: Bools) -> Iterator[Flag]:
     direct = reads.rater_mean(reads.common - reads.others_mean(reads.common))
     is_large = (np.abs(level) >= matters) & (direct * np.sign(level) >= matters / 2)
     for rater, name, shared in _proven(reads, judged & is_large, evidence):
-        size = float(level[rater] * reads.rater_unit[rater])
+        size, seen = (float(v[rater] * reads.rater_unit[rater]) for v in (level, direct))
+        side = "lower" if size < 0 else "higher"
+        gap = f"than colleagues on the same responses ({shared:,} shared)"
+        if seen / size < _SHOWS_DIRECTLY:
+            gap = (
+                f"than the usual rater, and {in_points(seen)} {side} than their own partners, who "
+                f"lean the same way ({shared:,} shared responses)"
+            )
         yield Flag(
             name,
             "severe" if size < 0 else "lenient",
@@ -52,8 +61,7 @@ def level_flags(reads: Reads, judged: Bools) -> Iterator[Flag]:
             "points",
             float(evidence[rater]),
             shared,
-            f"{name} scores {in_points(size)} {'lower' if size < 0 else 'higher'} than colleagues "
-            f"on the same responses ({shared:,} shared); go through the anchor papers together.",
+            f"{name} scores {in_points(size)} {side} {gap}; go through the anchor papers together.",
         )
 
 
