@@ -146,9 +146,13 @@ def upload(page, frame, name):
 
 
 def downloaded(page, name):
+    return saved_by(button(page, name))
+
+
+def saved_by(offer):
     def attempt():
-        with page.expect_download(timeout=5 * A_TRY) as download:
-            button(page, name).click(timeout=A_TRY)
+        with offer.page.expect_download(timeout=5 * A_TRY) as download:
+            offer.click(timeout=A_TRY)
         return download.value.path()
 
     return until_it_takes(attempt)

@@ -11,8 +11,10 @@ from dashboard.cases import PAGES
 from dashboard.test_browser import (  # noqa: F401
     A_TRY,
     browser,
+    expect_lead,
     go,
     pick,
+    saved_by,
     send,
     serving,
     settle,
@@ -73,9 +75,7 @@ def assert_no_formula_is_downloaded(page):
     offers = page.get_by_test_id("stDownloadButton").get_by_role("button").all()
     for offer in offers:
         if re.search("Download (CSV|all|every pair|the flags|the list)", offer.inner_text()):
-            with page.expect_download() as download:
-                offer.click()
-            with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+            with saved_by(offer).open(encoding="utf-8-sig", newline="") as file:
                 cells = {cell for row in csv.reader(file) for cell in row}
             assert not [cell for cell in cells if re.match(r"\s*([=+@]|-[^\d])", cell)]
             yield from cells
@@ -90,6 +90,11 @@ def assert_tooltip_names_a_rater(page):
         assert tip.rpartition(": ")[0] in RATERS
 
     until_it_takes(attempt)
+
+
+def show_teams(page):
+    page.get_by_text("By team").click()
+    expect(page.locator("td", has_text=TEAMS[0])).to_have_count(1, timeout=A_TRY)
 
 
 def test_names_show_as_typed_and_run_and_fetch_nothing(page):
@@ -108,7 +113,7 @@ def test_names_show_as_typed_and_run_and_fetch_nothing(page):
         if name == "leaderboard":
             assert_tooltip_names_a_rater(page)
         if name == "daily":
-            page.get_by_text("By team").click()
+            until_it_takes(lambda: show_teams(page))
             assert_shows(main, *TEAMS)
             settle(page, name)
         if name == "data":
@@ -130,7 +135,7 @@ def test_names_show_as_typed_and_run_and_fetch_nothing(page):
 
     go(page, "data")
     send(page, **{FILE: pd.DataFrame(columns=["x", IMAGE, SCRIPT, "$a$"], data=[[*"abcd"]])})
-    expect(page.get_by_text("Read it this way")).to_be_visible()
+    expect_lead(page, "has a question")
     page.get_by_test_id("stSidebarNav").get_by_text("Overview").click()
     assert_shows(main.get_by_test_id("stAlert"), IMAGE, SCRIPT, "$a$")
     assert_no_markup(page)
