@@ -12,7 +12,7 @@ import chardet
 from raterlens.errors import InputError
 from raterlens.reading.table import cell_text
 from raterlens.reading.wording import listed
-from raterlens.reading.workbooks import _cells as workbook_cells
+from raterlens.reading.workbooks import sheet_cells
 
 LARGEST_BYTES = 200_000_000
 MOST_FILES = 1_000
@@ -176,7 +176,7 @@ def _text_lines(name: str, content: bytes) -> list[str]:
 
 
 def _sheet_lines(name: str, content: bytes, sheet: int) -> list[str]:
-    sheets = list(workbook_cells(content, name, []).values())
+    sheets = list(sheet_cells(content, name, []).values())
     if not 1 <= sheet <= len(sheets) or not (rows := sheets[sheet - 1]):
         raise InputError(f"Sheet {sheet} of {name} is missing, hidden or empty.")
     return ["\t".join(map(_field, row)) for row in rows]

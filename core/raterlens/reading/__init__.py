@@ -8,13 +8,13 @@ from raterlens.errors import InputError
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly import assemble
 from raterlens.reading.databases import QUERY_NEEDS_A_DATABASE, fetch, is_database
-from raterlens.reading.joining import joined, opened
+from raterlens.reading.joining import joined
 from raterlens.reading.keys import KeySource, load_key, with_key
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.previews import Preview, preview
 from raterlens.reading.sheet import Sheet
-from raterlens.reading.sources import Source
+from raterlens.reading.sources import Source, load
 from raterlens.reading.table import Table
 from raterlens.settings import Settings
 from raterlens.settings_file import SettingsSource
@@ -68,7 +68,7 @@ def _from_tables(
     source: Source, name: str | None, settings: Settings, key: Table | None, progress: "Progress"
 ) -> Ratings:
     progress(0, "Reading the rows")
-    table = joined(opened(source, name, settings.read.sheets), settings.read)
+    table = joined(load(source, name, settings.read.sheets), settings.read)
     progress(1 / 3, f"Finding the layout of {len(table):,} rows")
     sheet = Sheet.of(table, settings.read)
     layout = guess_layout(sheet)

@@ -2,26 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from raterlens.choices import Choices
-from raterlens.errors import InputError, QuestionError
+from raterlens.errors import QuestionError
 from raterlens.reading.compound import bare
 from raterlens.reading.exports import tidied
 from raterlens.reading.headers import Role
-from raterlens.reading.names import is_sheet_name, plain
+from raterlens.reading.names import plain
 from raterlens.reading.parallel import sift_parallel_names
 from raterlens.reading.roles import guess_roles, label_column
 from raterlens.reading.sheet import ORIGIN, Sheet
 from raterlens.reading.slots import find_slots
-from raterlens.reading.sources import Source, _parts, load
 from raterlens.reading.table import Column, Table, stack
 from raterlens.reading.wording import listed
 
@@ -63,24 +59,6 @@ class _Part:
     @property
     def is_whole(self) -> bool:
         return self.shape >= set(_KEYS[:2])
-
-
-def opened(source: Source, name: str | None, sheets: Sequence[str] = ()) -> list[Table]:
-    """Among several workbooks, a sheet called "Sheet1" goes by the name of its file."""
-    tables = load(source, name, sheets)
-    origins = Counter(table.origin for table in tables)
-    vague = {origin for origin, times in origins.items() if times > 1 or is_sheet_name(origin)}
-    if not vague or len(files := _parts(source, name)) < 2:
-        return tables
-    named = []
-    for file, called in files:
-        stem = PurePath(called or getattr(file, "name", None) or str(file)[:200]).stem
-        with suppress(InputError):  # An empty file, which `load` has noted.
-            own = [table.origin for table in load(file, called, sheets)]
-            named += [
-                o if o not in vague else stem if len(own) == 1 else f"{stem} {o}" for o in own
-            ]
-    return [replace(table, origin=origin) for table, origin in zip(tables, named, strict=True)]
 
 
 def joined(tables: list[Table], choices: Choices) -> Table:

@@ -9,12 +9,12 @@ import pandas as pd
 from raterlens.choices import Choices, ColumnRole, Layout
 from raterlens.errors import InputError
 from raterlens.reading.exports import tidied
-from raterlens.reading.joining import joined, opened
+from raterlens.reading.joining import joined
 from raterlens.reading.keywords import with_keywords
 from raterlens.reading.layouts import guess_layout
 from raterlens.reading.roles import guess_roles
 from raterlens.reading.sheet import Sheet
-from raterlens.reading.sources import Source
+from raterlens.reading.sources import Source, load
 from raterlens.reading.table import Table
 from raterlens.settings_file import SettingsSource
 
@@ -38,7 +38,7 @@ def preview(
 ) -> Preview:
     """Raises `InputError` only if the source cannot be opened at all."""
     choices = with_keywords(settings, {}).read
-    tables = opened(source, name)
+    tables = load(source, name)
     table = _shown(tables, source, name, choices)
     sheet = Sheet.of(table, choices)
     try:
@@ -54,7 +54,7 @@ def preview(
 
 def _shown(tables: list[Table], source: Source, name: str | None, choices: Choices) -> Table:
     with suppress(InputError):
-        tables = opened(source, name, choices.sheets) if choices.sheets else tables
+        tables = load(source, name, choices.sheets) if choices.sheets else tables
         return joined(tables, choices)
     return tidied(max(tables, key=len))
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,7 @@ from raterlens.errors import EmptyError, InputError
 from raterlens.reading import limits
 from raterlens.reading.databases import is_database, without_password
 from raterlens.reading.delimited import read_delimited
+from raterlens.reading.names import is_sheet_name
 from raterlens.reading.records import JSON_START, read_frame, read_json, read_parquet
 from raterlens.reading.table import Table
 from raterlens.reading.wording import listed
@@ -34,7 +36,7 @@ _SAMPLE = 2**18
 def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) -> list[Table]:
     """A table for each sheet or file that has rows. `sheets` names the only sheets to read."""
     found = [_tables(part, called, sheets) for part, called in _parts(source, name)]
-    filled = [table for _, tables in found for table in tables if len(table)]
+    filled = _told_apart([(called, [t for t in tables if len(t)]) for called, tables in found])
     if not filled:
         names = listed(column.name for table in found[0][1] for column in table.columns)
         detail = f": it has no rows under its header ({names})." if names else "."
@@ -45,6 +47,19 @@ def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) ->
         note = f"These sheets or files have no rows under a header: {listed(empty)}."
         filled = [replace(table, notes=(*table.notes, note)) for table in filled]
     return filled
+
+
+def _told_apart(files: list[tuple[str, list[Table]]]) -> list[Table]:
+    """Among several workbooks, a sheet called "Sheet1" goes by the name of its file."""
+    origins = Counter(table.origin for _, tables in files for table in tables)
+    named = []
+    for called, tables in files:
+        stem = PurePath(called).stem
+        for table in tables:
+            is_vague = len(files) > 1 and (origins[table.origin] > 1 or is_sheet_name(table.origin))
+            origin = stem if len(tables) == 1 else f"{stem} {table.origin}"
+            named.append(replace(table, origin=origin) if is_vague else table)
+    return named
 
 
 def _parts(source: Any, name: str | None) -> list[tuple[Any, str | None]]:

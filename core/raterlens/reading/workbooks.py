@@ -27,7 +27,7 @@ def read_workbook(content: bytes, name: str, wanted: Sequence[str]) -> list[Tabl
     limits.require_at_most(
         _unpacked(content, name) / 1e6, limits.MOST_UNPACKED_MEGABYTES, "MB unpacked", name
     )
-    sheets = _cells(content, name, list(wanted))
+    sheets = sheet_cells(content, name, list(wanted))
     if absent := [title for title in wanted if title not in sheets]:
         message = f"{name} has no sheet named {listed(absent)}. It has {listed(sheets, 30)}."
         raise QuestionError(message, "sheets", sheets)
@@ -46,7 +46,7 @@ def _unpacked(content: bytes, name: str) -> int:
         raise InputError(f"{name} cannot be opened as a workbook: it is damaged.") from error
 
 
-def _cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
+def sheet_cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
     program = [sys.executable, "-P", str(Path(__file__).with_name("workbook_cells.py"))]
     request = pickle.dumps((content, wanted, limits.MOST_WORKBOOK_CELLS))
     try:

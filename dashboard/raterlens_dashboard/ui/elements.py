@@ -114,12 +114,6 @@ def known_metrics(values: Mapping[str, Any]) -> None:
     metrics({key: value for key, value in values.items() if pd.notna(value)})
 
 
-def pool_metrics(result: Analysis, keys: Iterable[str]) -> None:
-    values = {key: result.summary[key] for key in keys}
-    metrics(values)
-    explain(result, [key for key, value in values.items() if pd.isna(value)])
-
-
 def explain(result: Analysis, blank: Iterable[str]) -> None:
     for sentence in sentences.blanks(result, blank):
         note(sentence)
