@@ -3,10 +3,14 @@
 import gc
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from threading import Lock, RLock
 from typing import Any, TypeVar
 
+import pandas as pd
+
 import raterlens
+from raterlens.agreement.conditions import condition_agreement
 from raterlens.analysis import Analysis, Progress
 from raterlens.ratings import Ratings
 from raterlens.settings import Settings
@@ -60,6 +64,11 @@ class Reading:
         self.ratings, self.fingerprint = ratings, fingerprint
         self._studies: OrderedDict[Hashable, Study] = OrderedDict()
         self._lock = Lock()
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        """Agreement on condition codes, which needs no analysis."""
+        return condition_agreement(self.ratings)
 
     def study(self, choices: Hashable, make: Callable[[], Study]) -> Study:
         with self._lock:

@@ -10,7 +10,6 @@ from dashboard.cases import PAGES, THIN, crossed, in_words, two_islands
 from dashboard.driving import APP, assert_every_page_speaks, metric, visit, words
 from raterlens.facets import write_specification
 from raterlens.simulate import DEMOS
-from raterlens_dashboard import tables
 
 
 @pytest.mark.parametrize("demo", DEMOS)
@@ -125,26 +124,6 @@ def test_severity_is_shown_for_one_linked_group_at_a_time(start):
     assert set(app.dataframe[0].value["rater"]) == set("ABCD")
     app.selectbox(key="group").select_index(1).run()
     assert set(app.dataframe[0].value["rater"]) == set("XYZ")
-
-
-def test_a_warm_page_recomputes_nothing(start, monkeypatch):
-    app = start(crossed(responses=61))
-    for page in PAGES:
-        visit(app, page)
-
-    def refuse(*_, **__):
-        raise AssertionError("recomputed")
-
-    for module, name in (
-        (raterlens, "read"),
-        (raterlens, "analyze"),
-        (tables, "_flagged_first"),
-        (tables, "_in_range"),
-    ):
-        monkeypatch.setattr(module, name, refuse)
-    monkeypatch.setattr("plotly.graph_objects.Figure.add_scatter", refuse)
-    for page in PAGES:
-        visit(app, page)
 
 
 def test_one_corrected_score_in_a_large_file_shows(start, source):

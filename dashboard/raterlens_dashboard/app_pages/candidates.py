@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from raterlens.analysis import Analysis
 from raterlens_dashboard import candidates
 from raterlens_dashboard.charts import candidates as charts
 from raterlens_dashboard.ui import elements, policy, session
@@ -17,7 +18,7 @@ if candidates.is_calibrated(result):
     st.header("Whose result depends on their raters", anchor=False)
     policy.ask_pass_mark(result.ratings, result.settings)
     if (mark := result.settings.pass_mark) is not None:
-        doubtful = result.at_pass_mark(mark)
+        doubtful = study.of(Analysis.at_pass_mark, mark)
         st.text(candidates.at_the_mark(result, doubtful, mark))
         if len(doubtful):
             shown = candidates.results_in_words(doubtful.head(MOST_SHOWN))

@@ -3,7 +3,6 @@
 import numpy as np
 import streamlit as st
 
-from raterlens.agreement.conditions import condition_agreement
 from raterlens.ratings import Ratings
 from raterlens.simulate import DEMOS
 from raterlens_dashboard import intake, sentences, tables
@@ -149,9 +148,9 @@ with st.expander("Columns, scales and ratings in full", icon=":material/table:")
     show_details(ratings)
 if len(ratings.set_aside):
     show_set_aside(ratings)
-if len(ratings.conditions):
+if view.read and len(ratings.conditions):
     st.header("Work that could not be scored", anchor=False)
-    elements.table(condition_agreement(ratings), "Agreement on condition codes")
+    elements.table(view.read.conditions, "Agreement on condition codes")
     elements.note(
         "When one rater gave a code, what did the other readers of that work do? These codes are "
         "never counted as scores."

@@ -7,6 +7,8 @@ from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.charts import machines
 from raterlens_dashboard.ui import elements, session
 
+MOST_SHOWN = 1000
+
 study = session.study()
 result = study.result
 
@@ -34,7 +36,13 @@ with by_rater:
     elements.table(rows, "Observed and expected agreement of each rater", result)
 with by_pair:
     pairs = study.of(tables.machine_pairs)
-    elements.table(tables.matching(pairs, query), "Agreement of each pair")
+    found = tables.matching(pairs, query)
+    elements.table(found.head(MOST_SHOWN), "Agreement of each pair")
+    if len(found) > MOST_SHOWN:
+        elements.note(
+            f"These are the first {MOST_SHOWN:,} of {len(found):,}, flagged pairs first. Search "
+            "for a rater to see theirs."
+        )
     if pairs.isna().any(axis=None):
         elements.note("A figure is blank where the pair's shared scores are too few or too alike.")
     if hidden := len(result.pairs) - len(pairs):

@@ -47,6 +47,7 @@ def overlap(result: Analysis) -> go.Figure | None:
 
 def _add_cells(figure: go.Figure, counts: Floats, edges: Ints, names: pd.Index) -> None:
     runs = [listed(literal(names[start:end], 24), most=2) for start, end in pairwise(edges)]
+    numbered = len(names) <= _MOST_NUMBERED
     figure.add_heatmap(
         x=edges - 0.5,
         y=edges - 0.5,
@@ -54,8 +55,8 @@ def _add_cells(figure: go.Figure, counts: Floats, edges: Ints, names: pd.Index) 
         hovertext=[[f"{row} with {column}" for column in runs] for row in runs],
         hovertemplate="%{hovertext}: %{z:,.0f} shared<extra></extra>",
         hoverongaps=False,
-        text=[[f"{count:,.0f}" if count else "" for count in row] for row in counts],
-        texttemplate="%{text}" if len(names) <= _MOST_NUMBERED else "",
+        text=[[f"{n:,.0f}" if n else "" for n in row] for row in counts] if numbered else None,
+        texttemplate="%{text}" if numbered else "",
         colorscale=DEPTH,
         colorbar={"title": {"text": "Shared"}, "thickness": 12},
         zmin=0,

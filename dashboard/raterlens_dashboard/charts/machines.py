@@ -20,7 +20,8 @@ def by_rater(result: Analysis) -> go.Figure | None:
 
 def by_pair(result: Analysis) -> go.Figure | None:
     """Flagged pairs, and of the rest those that share the most."""
-    table = tables.machine_pairs(result).reset_index()
+    # By name, or ties in what is shared would go to the pairs that agree the most.
+    table = tables.machine_pairs(result).sort_index().reset_index()
     busiest = table["responses"].rank(method="first", ascending=False) <= MOST_PAIRS
     table = table[busiest | (table["status"] != "")]
     return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
@@ -39,8 +40,7 @@ def _against_expected(table: pd.DataFrame) -> go.Figure | None:
     _add_points(figure, table[~flagged & ~near], "fine", name="Not flagged", opacity=0.65)
     for remark, rows in table[near].groupby("remark"):
         _add_points(figure, rows, "flagged", name=remark, marker=_NEAR_A_FLAG)
-    named = flagged.sum() <= _MOST_NAMED
-    _add_points(figure, table[flagged], "flagged", mode="markers+text" if named else "markers")
+    _add_points(figure, table[flagged], "flagged", **_labels(table["name"][flagged]))
     ends = [table["exact_expected"].min() - 0.03, table["exact_expected"].max() + 0.03]
     figure.add_scatter(
         x=ends,
@@ -55,14 +55,19 @@ def _against_expected(table: pd.DataFrame) -> go.Figure | None:
     )
 
 
+def _labels(names: pd.Series) -> dict[str, object]:
+    if len(names) > _MOST_NAMED:
+        return {}
+    sides = [("top center", "bottom center")[i % 2] for i in range(len(names))]
+    return {"mode": "markers+text", "text": literal(names, longest=28), "textposition": sides}
+
+
 def _add_points(figure: go.Figure, table: pd.DataFrame, status: str, **style: object) -> None:
     if not table.empty:
         figure.add_scatter(
             x=table["exact_expected"],
             y=table["exact"],
             hovertext=literal(table["name"]),
-            text=literal(table["name"], longest=28),
-            textposition=[("top center", "bottom center")[i % 2] for i in range(len(table))],
             cliponaxis=False,
             customdata=table["responses"],
             hovertemplate="%{hovertext}<br>%{y:.1%} observed, %{x:.1%} expected"
