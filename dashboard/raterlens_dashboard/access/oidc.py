@@ -62,7 +62,7 @@ class OidcLogin:
 
 def require_a_provider(address: Address) -> None:
     if not auth_util.is_authlib_installed():
-        raise InputError("--allow needs Authlib: pip install 'raterlens[oidc]'.")
+        raise InputError("--allow needs Authlib: pip install 'streamlit[auth]'.")
     try:
         auth_util.validate_auth_credentials(_PROVIDER)
     except StreamlitAuthError as error:
