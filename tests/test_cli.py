@@ -414,4 +414,4 @@ def test_reading_shows_its_steps_to_someone_who_watches(run, monkeypatch):
         "Finding the layout of 450 rows (33%)",
         "Checking 450 rows (67%)",
     ]
-    assert steps[-1] == "Done (100%)"
+    assert steps[-1] == "Making the review queue and the summary (100%)"

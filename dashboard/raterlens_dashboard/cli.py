@@ -100,6 +100,7 @@ def analyze(
     ratings = request.read()
     with terminal.progress("Analysing") as step:
         result = request.analyze(ratings, step)
+        step(1, "Making the review queue and the summary")
         lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
