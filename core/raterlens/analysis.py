@@ -16,6 +16,7 @@ from raterlens.errors import InputError
 from raterlens.findings import Findings
 from raterlens.monitoring.advice import Linking
 from raterlens.monitoring.compliance import check_standards
+from raterlens.monitoring.evidence import flag_table
 from raterlens.monitoring.pace import Pace
 from raterlens.monitoring.profile import RaterProfile
 from raterlens.monitoring.queue import review_queue
@@ -91,7 +92,7 @@ class Analysis:
             self.ratings.rater.labels.rename("rater"),
         )
         self.summary: dict[str, Any] = {n: found.summary.get(n, np.nan) for n in columns.SUMMARY}
-        self.flags: pd.DataFrame = pipeline.flags
+        self.flags = flag_table(pipeline.flags)
         self.reasons: Mapping[str, str] = MappingProxyType(self._reasons_for_blanks(found))
         self.notes: list[str] = list(
             dict.fromkeys([*self.ratings.notes, *found.notes, *self.reasons.values()])

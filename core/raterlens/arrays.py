@@ -42,6 +42,15 @@ def known_mean_by(codes: Ints, values: Floats, size: int) -> Floats:
     return mean_by(codes, np.nan_to_num(values), size, np.isfinite(values) * 1.0)
 
 
+def median_by(codes: Ints, values: Floats, size: int) -> Floats:
+    """Median for each code, passing over NaN. Meant for a value per rater, not per rating."""
+    count = np.bincount(codes, np.isfinite(values), size).astype(np.intp)
+    every = np.bincount(codes, minlength=size)
+    ordered, first = np.append(values[np.lexsort((values, codes))], np.nan), every.cumsum() - every
+    middle = (ordered[first + (count - 1).clip(0) // 2] + ordered[first + count // 2]) / 2
+    return np.where(count > 0, middle, np.nan)
+
+
 def compact(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct non-negative keys in order, and each key's position among them."""
     span = int(keys.max(initial=-1)) + 1

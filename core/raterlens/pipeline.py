@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from raterlens import columns
 from raterlens.agreement.findings import category_agreement, variance_agreement
@@ -15,7 +14,7 @@ from raterlens.description import describe
 from raterlens.errors import NotEstimableError
 from raterlens.findings import Findings, listed
 from raterlens.monitoring.adjudicators import unlabelled_adjudicators
-from raterlens.monitoring.evidence import Flag, flag_table, statuses
+from raterlens.monitoring.evidence import Flag, statuses
 from raterlens.monitoring.machines import machine_flags
 from raterlens.monitoring.pace import Pace, fast_readers
 from raterlens.monitoring.validity import Validity
@@ -201,6 +200,8 @@ class Pipeline:
     @cached_property
     def _pace(self) -> tuple[Floats, list[tuple[Flag, bool]]]:
         """Each rater's seconds for a paper, and those who are far quicker than the rest."""
+        if self.ratings.time is None:
+            return np.full(self.ratings.rater.size, np.nan), []
         pace, rater = Pace.of(self.ratings), self.ratings.rater
         seconds = pace.median_by(rater.codes, rater.size)
         return seconds, [] if self._positions else list(fast_readers(pace, seconds))
@@ -214,12 +215,12 @@ class Pipeline:
         return found
 
     @cached_property
-    def flags(self) -> pd.DataFrame:
+    def flags(self) -> list[Flag]:
         flags = [*self._machines, *(flag for flag, is_too_fast in self._pace[1] if is_too_fast)]
         if self.classical is not None and self.precision is not None:
             structure = self.classical.structure
             flags += scoring_flags(self.precision, structure, self.retest, self.judged)
-        return flag_table(flags)
+        return flags
 
     def _verdicts(self) -> Findings:
         names, shared = self.ratings.rater.labels, self.meetings.shared_responses

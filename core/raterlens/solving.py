@@ -21,10 +21,13 @@ _HALVINGS = 25
 class System:
     """A sparse, symmetric, positive definite matrix, ready to be solved."""
 
-    def __init__(self, matrix: sparse.csr_array | sparse.csc_array) -> None:
-        self.matrix = sparse.csr_array(matrix)
-        self.size = self.matrix.shape[0]
+    def __init__(self, matrix: sparse.csr_array | sparse.csc_array | sparse.coo_array) -> None:
+        self._given, self.size = matrix, matrix.shape[0]
         self.is_small = self.size <= _LARGEST_DENSE
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        return self._given.tocsr()
 
     @cached_property
     def diagonal(self) -> Floats:
@@ -32,7 +35,7 @@ class System:
 
     @cached_property
     def _factor(self) -> tuple[Floats, bool]:
-        return linalg.cho_factor(self.matrix.toarray(), overwrite_a=True, check_finite=False)
+        return linalg.cho_factor(self._given.toarray(), overwrite_a=True, check_finite=False)
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -83,6 +86,11 @@ class Gram:
         if self._dense is None:
             return thin
         return thin + sparse.csr_array((self._dense.T * weights[self._crowded]) @ self._dense)
+
+
+def scaled_rows(matrix: sparse.csr_array, scale: Floats) -> sparse.csr_array:
+    data = matrix.data * np.repeat(scale, np.diff(matrix.indptr))
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
 
 
 Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]

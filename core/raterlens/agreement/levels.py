@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from raterlens.agreement.meetings import group_sizes
-from raterlens.arrays import Bools, Floats, Ints, ratio, sum_by
+from raterlens.arrays import Bools, Floats, Ints, median_by, ratio, sum_by
 from raterlens.groups import Groups
 from raterlens.solving import Gram, System
 
@@ -50,9 +49,7 @@ def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, respons
     variance = variance + 2 * scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))
     ridge = _shrinkage(system, gaps, met, scatter)
     shrunk = System(system.matrix + ridge * sparse.eye_array(raters)).solve(gaps)
-    level, shrunk = (
-        v - pd.Series(v).groupby(group).transform("median").to_numpy() for v in (level, shrunk)
-    )
+    level, shrunk = (v - median_by(group, v, 0)[group] for v in (level, shrunk))
     return Levels(np.where(met, level, np.nan), np.where(met, variance**0.5, np.nan), shrunk, group)
 
 

@@ -14,6 +14,8 @@ from raterlens.groups import Groups
 from raterlens.ratings import Facet, Ratings, ReadType
 from raterlens.settings import Match
 
+_MOST_FOR_A_TABLE = 1000
+
 
 def independent_reads(ratings: Ratings, ignore: tuple[str, ...] = ()) -> Ratings:
     """The ratings that can be compared between peers, with the ignored facets merged."""
@@ -189,12 +191,21 @@ class Pairs:
         return len(self.first)
 
     @cached_property
-    def _lookup(self) -> pd.Index:
-        return pd.Index(self.first * self.raters + self.second)
+    def _lookup(self) -> pd.Index | Ints:
+        """A table of every possible pair where that is small, else a hash of those that met."""
+        keys = self.first * self.raters + self.second
+        if self.raters > _MOST_FOR_A_TABLE:
+            return pd.Index(keys)
+        table = np.full(self.raters**2, -1)
+        table[keys] = np.arange(len(keys))
+        return table
 
     def find(self, first: Ints, second: Ints) -> Ints:
         """Each pair's position; -1 for a rater with themself."""
-        return self._lookup.get_indexer(pd.Index((first * self.raters + second).ravel()))
+        keys = (first * self.raters + second).ravel()
+        if isinstance(self._lookup, pd.Index):
+            return self._lookup.get_indexer(pd.Index(keys))
+        return self._lookup[keys]
 
 
 class PairTotals:

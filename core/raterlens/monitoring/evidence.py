@@ -1,6 +1,7 @@
 """What every flag shares: its record, and the bar that its evidence must clear."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,9 @@ ENOUGH_TO_CLEAR = 30
 """On fewer shared responses than this, a rater without a flag is not yet called fine."""
 _ALPHA_PER_KIND = 0.01
 """Every test is against the edge of normal variation, so a sound pool spends little of this."""
-_TYPES = {
+_TYPES: dict[str, Any] = {
     **dict.fromkeys(("rater", "kind", "partner", "scope"), "str"),
-    **{"size": "float", "unit": "str", "evidence": "float", "responses": "int"},
+    **{"size": float, "unit": "str", "evidence": float, "responses": int},
     **{"began": "datetime64[us]", "ended": "datetime64[us]", "message": "str"},
 }
 
@@ -57,17 +58,14 @@ def flag_table(flags: list[Flag]) -> pd.DataFrame:
     """A row a flag: those still going on first, and the strongest evidence first among them."""
     ordered = sorted(flags, key=lambda flag: (flag.ended is not None, -flag.evidence))
     return pd.DataFrame(
-        {
-            name: pd.Series([getattr(f, name) for f in ordered], dtype=kind)
-            for name, kind in _TYPES.items()
-        }
+        {name: pd.array([getattr(f, name) for f in ordered], kind) for name, kind in _TYPES.items()}
     )
 
 
-def statuses(names: pd.Index, flags: pd.DataFrame, shared: Floats, judged: Bools) -> list[str]:
+def statuses(names: pd.Index, flags: list[Flag], shared: Floats, judged: Bools) -> list[str]:
     """A rater is not judged where no number of such reads would bring a verdict."""
-    current = flags[flags["ended"].isna()]
-    flagged = names.isin(current["rater"]) | names.isin(current["partner"])
+    current = {name for flag in flags if flag.ended is None for name in (flag.rater, flag.partner)}
+    flagged = np.array([name in current for name in names.tolist()])
     cases = {"flagged": flagged, "not judged": ~judged, "fine": shared >= ENOUGH_TO_CLEAR}
     return np.select(list(cases.values()), list(cases), "too few to tell").tolist()
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from raterlens.arrays import Floats, mean_by, ratio, sum_by
+from raterlens.arrays import Floats, mean_by, median_by, ratio, sum_by
 from raterlens.reliability.pooled import Pooled
 from raterlens.reliability.reads import Reads
 
@@ -61,8 +60,8 @@ class Habits:
 
     def usual(self, values: Floats) -> Floats:
         """For each rater, the middle value among those they are linked with."""
-        counted = pd.Series(values).where(self.reads.by_rater >= _ENOUGH_TO_SET_THE_NORM)
-        return counted.groupby(self.reads.levels.group).transform("median").to_numpy()
+        counted = np.where(self.reads.by_rater >= _ENOUGH_TO_SET_THE_NORM, values, np.nan)
+        return median_by(self.reads.levels.group, counted, 0)[self.reads.levels.group]
 
     @cached_property
     def slope(self) -> Floats:

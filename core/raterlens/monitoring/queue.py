@@ -111,9 +111,11 @@ class _Review:
                 **{name: np.asarray(values) for name, values in more.items()},
             }
         )
-        return pd.Series(
-            [template.format_map(row) for row in fields.to_dict("records")], rows, dtype="str"
-        )
+        # Most sentences recur, so each distinct one is written once.
+        kind = fields.groupby(list(fields), sort=False).ngroup().to_numpy()
+        distinct = fields.drop_duplicates().to_dict("records")
+        written = pd.array([template.format_map(row) for row in distinct], "str")
+        return pd.Series(written.take(kind), rows)
 
     def discrepant(self) -> pd.Series:
         cells, score, step = self.meetings.cells, self.ratings.score, self.ratings.category_step
@@ -184,7 +186,7 @@ class _Review:
         return self._sentences(
             rows,
             "Its raters' habits leave it about {size} too {side}",
-            size=pd.Series(shift[rows]).map(in_points),
+            size=pd.Series(shift[rows].round(2), dtype="category").map(in_points),
             side=side,
         )
 
@@ -194,7 +196,7 @@ class _Review:
         return self._sentences(
             rows,
             "Close to the pass mark: a {chance:.0%} chance of the wrong result",
-            chance=chance[rows],
+            chance=chance[rows].round(2),
         )
 
     def likely_error(self) -> Floats:

@@ -33,13 +33,20 @@ def expected_agreement(fit: Fit) -> ExpectedAgreement:
     by_pair = PairTotals(meetings.pairs, 3)
     for rows in meetings.cells.blocks():
         profiles, rater, point = fit.profiles(rows), meetings.rater[rows], meetings.point[rows]
-        chance = profiles @ profiles.transpose(0, 2, 1)
-        chance *= rater[:, :, None] != rater[:, None, :]
+        chance = _dot_products(profiles) * (rater[:, :, None] != rater[:, None, :])
         by_rating[rows] = np.einsum("cij->ci", chance)
         left, right = np.triu_indices(rows.shape[1], 1)
         agreed = point[:, left] == point[:, right]
         by_pair.add(rater[:, left], rater[:, right], 1.0, agreed, chance[:, left, right])
     return ExpectedAgreement(by_rating, *by_pair.totals)
+
+
+def _dot_products(profiles: Floats) -> Floats:
+    """Between the ratings of each cell. The diagonal is not meaningful."""
+    if profiles.shape[1] == 2:
+        # The usual case, and for it one product is several times quicker than a matrix of them.
+        return np.einsum("cl,cl->c", profiles[:, 0], profiles[:, 1])[:, None, None]
+    return profiles @ profiles.transpose(0, 2, 1)
 
 
 def rasch_kappa(observed: ArrayLike, expected: ArrayLike) -> Floats:

@@ -23,7 +23,7 @@ from raterlens.rasch.model import (
     outcome_covariance,
 )
 from raterlens.rasch.separation import separation
-from raterlens.solving import System, maximise
+from raterlens.solving import System, maximise, scaled_rows
 
 _EXTREME_ADJUSTMENT = 0.3
 """Facets measures an extreme total as if it lay this many score points inward."""
@@ -177,6 +177,7 @@ class _Likelihood:
         self.model = model
         self.unit, self.category = model.unit[kept], model.category[kept]
         self.responses = Groups.of(model.meetings.ratings.response.codes[kept])
+        self.owner = model.of_unit["owner"][self.unit]
         self.totals = self.responses.total(self.category)
         self.units, categories = len(model.of_unit["owner"]), model.categories
         self.counts = sum_by(self.unit * categories + self.category, None, self.units * categories)
@@ -185,9 +186,10 @@ class _Likelihood:
             (model.of_unit["owner"][:, None] * categories + steps).ravel()
         ]
         self.design = sparse.kron(model.location_design, steps[:, None], format="csr") + thresholds
+        self.transposed = self.design.T.tocsr()
 
     def start(self) -> Floats:
-        top = self.model.top[self.model.of_unit["owner"]][self.unit]
+        top = self.model.top[self.owner]
         sizes = self.responses.sizes
         # A measure fitted to its own n scores stretches the scale by about n / (n - 1).
         gap = self.model.usual_gap * (1 + 1 / max(float(np.median(sizes)) - 1, 1))
@@ -203,21 +205,22 @@ class _Likelihood:
 
     def _newton_step(self, chances: Floats) -> Floats:
         """Abilities are eliminated first, which leaves a system the size of the other facets."""
-        responses = self.responses
+        model, responses = self.model, self.responses
         mean, variance = moments(chances)
         shortfall = self.totals - responses.total(mean)
         inverse = 1 / (responses.total(variance) + _DAMPING)
         expected, covariance = outcome_covariance(chances, 1.0, self.unit, self.units)
         deviation = np.arange(len(chances))[:, None] - mean
-        rows = by_outcome(deviation * chances, self.unit, self.units)
+        rows = by_outcome(deviation * chances, self.owner, model.owner.size)
         bounds = np.append(rows.indptr[responses.starts], rows.nnz)
         shape = (len(responses), rows.shape[1])
-        cross = sparse.csr_array((rows.data, rows.indices, bounds), shape) @ self.design
+        cross = sparse.csr_array((rows.data, rows.indices, bounds), shape) @ model.threshold_design
+        cross += responses.incidence(self.unit, self.units, variance) @ model.location_design
         information = (
-            self.design.T @ (covariance @ self.design)
-            - cross.T @ (sparse.diags_array(inverse) @ cross)
+            self.transposed @ (covariance.tocsr() @ self.design)
+            - cross.T.tocsr() @ scaled_rows(cross, inverse)
             + _DAMPING * (1 + len(mean) * 1e-4) * sparse.eye_array(self.model.size)
         )
-        gradient = self.design.T @ (expected - self.counts) + cross.T @ (inverse * shortfall)
+        gradient = self.transposed @ (expected - self.counts) + cross.T @ (inverse * shortfall)
         step = System(information).solve(gradient)
         return np.concatenate([step, inverse * (shortfall + cross @ step)])

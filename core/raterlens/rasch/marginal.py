@@ -5,6 +5,7 @@ expected agreement and residuals are averaged over it.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +18,7 @@ from raterlens.solving import System
 
 _MOST_NODES = 121
 _MOST_ROUNDS = 40
+_FEW_DIFFICULTIES = 6
 _REWEIGHTINGS = 12
 _TOLERANCE = 0.005
 """In logits: a difficulty that moves less than this changes no expected share visibly."""
@@ -85,24 +87,33 @@ class MarginalFit(Fit):
 
     def _difficulty_step(self) -> Floats:
         model = self.model
-        design = model.location_design[:, self._difficulties]
+        design, transposed = self._design
         mean, variance = moments(self._chances)
         seen = self._rated.T @ self._posterior
         observed = sum_by(model.unit, model.category, self._units)
-        gradient = design.T @ ((seen * mean).sum(1) - observed)
+        gradient = transposed @ ((seen * mean).sum(1) - observed)
         information = (seen * variance).sum(1)
-        per_rating = sparse.diags_array(information / seen.sum(1)) @ design
+        per_rating = design * (information / seen.sum(1))[:, None]
         # What a response's own ability could explain tells nothing about difficulty.
         loads = self._rated @ per_rating
         spread = max(float(self._weights @ (self._grid - self.mean_ability) ** 2), 0.1)
-        absorbed = sparse.diags_array(1 / (loads.sum(1) / 2 + 1 / (spread * self._worth))) @ loads
-        matrix = design.T @ sparse.diags_array(information) @ design - loads.T @ absorbed
-        self._information = System(matrix + PRIOR_PRECISION * sparse.eye_array(len(gradient)))
+        absorbed = loads * (1 / (loads.sum(1) / 2 + 1 / (spread * self._worth)))[:, None]
+        matrix = transposed @ (design * information[:, None]) - loads.T @ absorbed
+        self._information = System(
+            sparse.csr_array(matrix + PRIOR_PRECISION * sparse.eye_array(len(gradient)))
+        )
         gradient -= PRIOR_PRECISION * self.parameters[self._difficulties]
         # Lagrange's correction, which keeps the tasks and the criteria each centred on 0.
         along = np.column_stack([self._information.solve(facet) for facet in self._centred])
         self._centring = along, along @ np.linalg.pinv(self._centred @ along)
         return self._information.solve(gradient) - self._centring[1] @ (gradient @ along)
+
+    @cached_property
+    def _design(self) -> tuple[Any, Any]:
+        """From difficulties to units, and back. A few columns are quicker held densely."""
+        design = self.model.location_design[:, self._difficulties]
+        held = design.toarray() if design.shape[1] <= _FEW_DIFFICULTIES else design
+        return held, held.T
 
     @cached_property
     def _centred(self) -> Floats:

@@ -22,7 +22,7 @@ from raterlens.rasch.model import (
     outcome_covariance,
     softmax,
 )
-from raterlens.solving import System, maximise
+from raterlens.solving import System, maximise, scaled_rows
 
 _MOST_PARTNERS = 24
 """On a linking paper, more partners than this cut a standard error by under 2%."""
@@ -88,6 +88,7 @@ class _Likelihood:
         self.contrast = _contrast(*np.divmod(raters, meetings.raters), model.size)
         self.possible, self.thresholds = self._outcomes(kinds)
         self.prior = self._prior()
+        self.to_raters, self.to_thresholds = self.contrast.T.tocsr(), self.thresholds.T.tocsr()
 
     def _outcomes(self, kinds: Ints) -> tuple[Bools, sparse.csr_array]:
         """For each kind and first category: whether it can occur, and its thresholds' design."""
@@ -135,14 +136,14 @@ class _Likelihood:
     def _derivatives(self, chances: Floats) -> tuple[Floats, System]:
         mean, variance = moments(chances)
         expected, covariance = outcome_covariance(chances, self.count, self.kind, self.kinds)
-        gradient = self.contrast.T @ (self.count * mean - self.given_total)
-        gradient += self.thresholds.T @ (expected - self.outcome_count)
+        gradient = self.to_raters @ (self.count * mean - self.given_total)
+        gradient += self.to_thresholds @ (expected - self.outcome_count)
         deviation = np.arange(len(chances))[:, None] - mean
         together = by_outcome(deviation * chances * self.count, self.kind, self.kinds)
-        cross = (self.contrast.T.tocsr() @ together) @ self.thresholds
+        cross = (self.to_raters @ together) @ self.thresholds
         information = (
-            self.contrast.T @ (sparse.diags_array(self.count * variance) @ self.contrast)
-            + self.thresholds.T @ (covariance @ self.thresholds)
+            self.to_raters @ scaled_rows(self.contrast, self.count * variance)
+            + self.to_thresholds @ (covariance.tocsr() @ self.thresholds)
             + (cross + cross.T)
         )
         return gradient, System(information + self.prior)

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from raterlens.arrays import Floats, sum_by
+from raterlens.arrays import Floats, Ints, sum_by
 from raterlens.errors import NotEstimableError
 from raterlens.reliability.batches import batch_priors
 from raterlens.reliability.reads import Reads
@@ -21,6 +21,8 @@ _LARGEST_Z = 4.0
 """A reliability of 0.999. Raters who never differ would otherwise climb without end."""
 _USUAL_VARIETY = np.array([0.1, 0.25])
 """SD between raters of the two parameters, worth two raters: it matters only in small pools."""
+_ANCHOR = 0.5
+"""A faint pull towards the start, which keeps the pool's means finite when all raters agree."""
 _TOLERANCE = 0.01
 _MOST_STEPS = 30
 
@@ -81,18 +83,19 @@ def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
     raters = likelihood.reads.raters
     point = np.concatenate([np.repeat(start, raters), start])
     previous, pace = np.zeros_like(point), 1.0
-    to_means = sparse.kron(sparse.eye_array(2), np.ones((raters, 1)))
-    deviation = sparse.hstack([sparse.eye_array(2 * raters), -to_means], format="csr")
-    # A faint pull towards the start keeps the means finite when all raters agree.
-    anchor = np.r_[np.zeros(2 * raters), 0.5, 0.5]
-    with_means = sparse.eye_array(2 * raters, len(point), format="csr")
+    own = np.arange(2 * raters)
+    mean, means = 2 * raters + own // raters, np.arange(2) + 2 * raters
+    prior_at = np.r_[own, own, mean, means], np.r_[own, mean, own, means]
     variety = _USUAL_VARIETY**2
     for _ in range(_MOST_STEPS):
-        gradient, information = likelihood.derivatives(point[:-2].reshape(2, -1))
-        prior = deviation.T @ sparse.diags_array(np.repeat(1 / variety, raters)) @ deviation
-        widened = with_means.T.tocsr() @ information @ with_means
-        system = System(widened + (prior + sparse.diags_array(anchor)))
-        step = system.solve(np.r_[gradient, anchor[-2:] * (start - point[-2:])] - prior @ point)
+        gradient, (entries, *at) = likelihood.derivatives(point[own].reshape(2, -1))
+        precision = np.repeat(1 / variety, raters)
+        pull = precision * (point[own] - point[mean])
+        entries = np.r_[entries, precision, -precision, -precision, raters / variety + _ANCHOR]
+        where = tuple(np.concatenate(ends) for ends in zip(at, prior_at, strict=True))
+        system = System(sparse.coo_array((entries, where), (len(point), len(point))))
+        on_means = pull.reshape(2, -1).sum(1) + _ANCHOR * (start - point[means])
+        step = system.solve(np.r_[gradient - pull, on_means])
         step = step.clip(-0.7, 0.7)
         # Scoring overshoots where the model is far off, as it is for a rater who guesses.
         pace = pace / 2 if step @ previous < -0.5 * previous @ previous else min(1.2 * pace, 1)
@@ -106,7 +109,7 @@ def _climb(likelihood: "_Likelihood", start: Floats) -> tuple[Floats, Floats]:
         if settled:
             break
         # MacKay's update: the spread seen, over the number of raters that the data determine.
-        seen = ((deviation @ point).reshape(2, -1) ** 2).sum(1)
+        seen = ((point[own] - point[mean]).reshape(2, -1) ** 2).sum(1)
         determined = (1 - (variances - of_means[:, None]) / variety[:, None]).clip(0, 1).sum(1)
         variety = (seen + 2 * _USUAL_VARIETY**2) / (determined + 2)
     return point[:-2].reshape(2, -1), variances
@@ -119,8 +122,8 @@ class _Likelihood:
     prior_variance: Floats
     gram: Gram
 
-    def derivatives(self, parameters: Floats) -> tuple[Floats, sparse.csr_array]:
-        """Gradient and expected information, through each paper's posterior for its true score."""
+    def derivatives(self, parameters: Floats) -> tuple[Floats, tuple[Floats, Ints, Ints]]:
+        """The gradient, and the expected information as values, rows and columns to be summed."""
         reads, papers, rater = self.reads, self.reads.papers, self.reads.rater
         loading, error = _loading_and_error(parameters)
         weight = loading / error
@@ -147,19 +150,13 @@ class _Likelihood:
             + (dl[:, None] * de + de[:, None] * dl) * doubts * weight / error
             + de[:, None] * de * (reads.by_rater / error - 2 * doubts * weight**2) / (2 * error)
         )
-        first, second = _side_by_side(weight * dl), _side_by_side(weight * (2 * dl - weight * de))
-        information = (
-            sparse.vstack([_side_by_side(row) for row in own], format="csr")
-            + second.T.tocsr() @ self.gram(doubt**2 / 2) @ second
-            - first.T.tocsr() @ self.gram(doubt * self.prior_variance) @ first
-        )
-        return (dl * by_loading + de * by_error).ravel(), information
-
-
-def _side_by_side(diagonals: Floats) -> sparse.csr_array:
-    """[diag(first row), diag(second row)]."""
-    size = diagonals.shape[1]
-    columns = np.arange(2 * size).reshape(2, -1).T.ravel()
-    return sparse.csr_array(
-        (diagonals.T.ravel(), columns, np.arange(size + 1) * 2), (size, 2 * size)
-    )
+        first, second = weight * dl, weight * (2 * dl - weight * de)
+        # As the two parts of a complex weight, both sums over shared papers take one product.
+        met = self.gram(doubt**2 / 2 + 1j * doubt * self.prior_variance).tocoo()
+        shared = (second[:, None, met.row] * met.data.real) * second[:, met.col]
+        shared -= (first[:, None, met.row] * met.data.imag) * first[:, met.col]
+        entries, everyone = np.concatenate([own, shared], axis=2), np.arange(reads.raters)
+        block = np.indices((2, 2, 1))[:2] * reads.raters
+        rows, columns = block[0] + np.r_[everyone, met.row], block[1] + np.r_[everyone, met.col]
+        gradient = dl * by_loading + de * by_error
+        return gradient.ravel(), (entries.ravel(), rows.ravel(), columns.ravel())
