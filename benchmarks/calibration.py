@@ -3,16 +3,14 @@
 python benchmarks/calibration.py [--pools N]
 """
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 import raterlens
-from raterlens.simulate import Design, Fault, simulate
+from averaging import FAULTS, print_means
+from raterlens.simulate import Design, simulate
 
-FAULTS = (Fault("severe", 1), Fault("lenient", 2), Fault("erratic", 3), Fault("central", 4))
 SOUND = Design(responses=4000, raters=20)
 DESIGNS = {
     "alike raters": SOUND,
@@ -46,16 +44,5 @@ def figures(design, seed):
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pools", type=int, default=20)
-    pools = parser.parse_args().pools
-    table = {
-        name: pd.DataFrame(figures(design, seed) for seed in range(pools)).mean()
-        for name, design in DESIGNS.items()
-    }
-    print(pd.DataFrame(table).T.round(3).to_string())
-
-
 if __name__ == "__main__":
-    main()
+    print_means(__doc__, DESIGNS, figures, 3)

@@ -3,15 +3,12 @@
 python benchmarks/review_queue.py [--pools N]
 """
 
-import argparse
 from dataclasses import replace
 
-import pandas as pd
-
 import raterlens
-from raterlens.simulate import Design, Fault, simulate
+from averaging import FAULTS, print_means
+from raterlens.simulate import Design, simulate
 
-FAULTS = (Fault("severe", 1), Fault("lenient", 2), Fault("erratic", 3), Fault("central", 4))
 FAULTY = Design(responses=4000, raters=20, faults=FAULTS)
 DESIGNS = {
     "4 of 20 faulty": FAULTY,
@@ -38,16 +35,5 @@ def lifts(design, seed):
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pools", type=int, default=20)
-    pools = parser.parse_args().pools
-    table = {
-        name: pd.DataFrame(lifts(design, seed) for seed in range(pools)).mean()
-        for name, design in DESIGNS.items()
-    }
-    print(pd.DataFrame(table).T.round(1).to_string())
-
-
 if __name__ == "__main__":
-    main()
+    print_means(__doc__, DESIGNS, lifts, 1)
