@@ -182,14 +182,18 @@ class Analysis:
         return calibration.worth_of_reads(self._pipeline.pooled, readers)
 
     @cached_property
+    def _linking(self) -> Linking:
+        return Linking(self._pipeline.meetings)
+
+    @cached_property
     def groups(self) -> pd.DataFrame:
         """The groups of raters that shared responses link."""
-        return Linking(self._pipeline.meetings).groups()
+        return self._linking.groups()
 
     @cached_property
     def advice(self) -> pd.DataFrame:
         """Extra reads that would join groups, or make a reliability or a verdict possible."""
-        return Linking(self._pipeline.meetings).advice()
+        return self._linking.advice()
 
     @cached_property
     def conditions(self) -> pd.DataFrame:

@@ -41,13 +41,13 @@ class Classical:
         """For each pair that overlaps enough."""
         found = self.correlations
         r = np.where(found.overlap >= self.min_overlap, found.r, np.nan)
-        daf = self._clusters().raters.get("daf_in_cluster", self.daf)
+        daf = self._clusters.raters.get("daf_in_cluster", self.daf)
         return cohen.corrected(r, daf[found.pairs.first], daf[found.pairs.second])
 
     @property
     def schools(self) -> Floats | None:
         """Each rater's cluster, where there is more than one."""
-        found = self._clusters()
+        found = self._clusters
         return found.raters["cluster"] if found.summary.get("clusters", 1) > 1 else None
 
     @cached_property
@@ -85,9 +85,10 @@ class Classical:
                 f"The scores of {listed(self.names[opposed])} run against their colleagues'. "
                 "DAF is blind to direction, so it does not show this: read the MIC."
             )
-        found.include(self._clusters())
+        found.include(self._clusters)
         return found
 
+    @cached_property
     def _clusters(self) -> Findings:
         structure = self.structure
         if structure is None:
