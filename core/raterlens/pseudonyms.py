@@ -12,8 +12,8 @@ import pandas as pd
 
 from raterlens.choices import Choices, Points
 from raterlens.ratings import Facet, Ratings
-from raterlens.reading.ledger import Reason
-from raterlens.reading.sheet import ORIGIN
+from raterlens.reading.assembly.ledger import Reason
+from raterlens.reading.layouts.sheet import ORIGIN
 
 _SHORTEST_NAME = 3
 """Shorter names, and numbers, turn up by chance: "Task A" says nothing about rater A."""

@@ -5,11 +5,11 @@ import re
 import pandas as pd
 
 from raterlens.choices import ColumnRole, Layout, Points
-from raterlens.facets.opening import LAYOUT as FACETS_LAYOUT
 from raterlens.findings import listed
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview
-from raterlens.reading.sheet import ORIGIN
+from raterlens.reading.layouts.sheet import ORIGIN
+from raterlens.reading.specifications.opening import LAYOUT as FACETS_LAYOUT
 from raterlens_dashboard.sentences import counted
 
 LAYOUTS: dict[Layout, str] = {

@@ -11,11 +11,11 @@ import pandas as pd
 import raterlens
 from raterlens.choices import Choices
 from raterlens.errors import InputError
-from raterlens.facets.files import find_specification
 from raterlens.findings import listed
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview, preview
 from raterlens.reading import Source as Readable
+from raterlens.reading.specifications.files import find_specification
 from raterlens.settings import Settings
 from raterlens.simulate import DEMOS, Demo
 

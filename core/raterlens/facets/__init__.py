@@ -1,4 +1,4 @@
-"""Working beside Facets: its specification files, and its Table 7."""
+"""What is written for users of Facets: a specification file, and its Table 7."""
 
 from raterlens.facets.report import table_7
 from raterlens.facets.writing import write_specification

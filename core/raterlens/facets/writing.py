@@ -11,16 +11,18 @@ import pandas as pd
 from raterlens.agreement.meetings import independent_reads
 from raterlens.arrays import Floats, Ints
 from raterlens.errors import InputError
-from raterlens.facets.syntax import DIRECTIVE, OWN
 from raterlens.rasch.model import infer_scales
 from raterlens.ratings import Facet, Ratings
+from raterlens.reading.specifications.syntax import (
+    DIRECTIVE,
+    EXTRA_COLUMNS,
+    NAMED_POINTS,
+    NAMED_SCORES,
+    OWN,
+)
 from raterlens.settings import Settings
 from raterlens.settings_file import SettingsSource, load_settings
 
-NAMED_POINTS = "RaterLensScale"
-NAMED_SCORES = "RaterLensScores"
-"""Scales whose categories name the original scores: all of one scale, or those of several."""
-EXTRA_COLUMNS = ("read_type", "reading", "team", "time", "true_score")
 _HIGHEST_CATEGORY = 254
 
 

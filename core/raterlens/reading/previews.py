@@ -8,13 +8,13 @@ import pandas as pd
 
 from raterlens.choices import Choices, ColumnRole, Layout
 from raterlens.errors import InputError
-from raterlens.reading.exports import tidied
-from raterlens.reading.joining import joined
+from raterlens.reading.files.sources import Source, load
 from raterlens.reading.keywords import with_keywords
-from raterlens.reading.layouts import guess_layout
-from raterlens.reading.roles import guess_roles
-from raterlens.reading.sheet import Sheet
-from raterlens.reading.sources import Source, load
+from raterlens.reading.layouts.exports import tidied
+from raterlens.reading.layouts.guessing import guess_layout
+from raterlens.reading.layouts.joining import joined
+from raterlens.reading.layouts.roles import guess_roles
+from raterlens.reading.layouts.sheet import Sheet
 from raterlens.reading.table import Table
 from raterlens.settings_file import SettingsSource
 

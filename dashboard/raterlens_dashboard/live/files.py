@@ -8,10 +8,10 @@ from pathlib import Path
 from time import monotonic, time
 
 from raterlens.errors import EmptyError, InputError
-from raterlens.facets.files import find_specification
 from raterlens.reading import limits
-from raterlens.reading.sources import files_in
-from raterlens.reading.workbooks import SIGNATURES
+from raterlens.reading.files.sources import files_in
+from raterlens.reading.files.workbooks import SIGNATURES
+from raterlens.reading.specifications.files import find_specification
 from raterlens_dashboard.sources import Paths, Snapshot
 
 Clock = Callable[[], float]

@@ -1,0 +1,1 @@
+"""A table and its layout to validated ratings, with an account of what was left out."""

@@ -1,0 +1,1 @@
+"""A source to tables of cells, whatever its format."""

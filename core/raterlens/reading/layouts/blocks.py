@@ -1,0 +1,111 @@
+"""What every layout comes down to: blocks of ratings, each with a column for each role."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from raterlens.arrays import Bools, Ints
+from raterlens.choices import ColumnRole
+from raterlens.choices import Layout as LayoutName
+from raterlens.reading.headers import Role
+from raterlens.reading.layouts.roles import Roles
+from raterlens.reading.table import Column, stack
+
+Unused = dict[Column, str]
+"""Why each column that might have passed for scores is not read."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """One column of scores, and the column (or the constant) that fills each other role."""
+
+    roles: Roles
+    rows: Ints | None = None
+    """The rows that hold a rating, where an empty cell is none. None stands for every row."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: LayoutName
+    blocks: list[Block]
+    unused: Unused = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+    def stacked(self) -> Roles:
+        """A column for each role, with a cell for each rating: block after block."""
+        blank = Column.constant("", len(self.blocks[0].roles[Role.SCORE].codes))
+        return {
+            role: self._stack([block.roles.get(role, blank) for block in self.blocks])
+            for role in Role
+            if any(role in block.roles for block in self.blocks)
+        }
+
+    def notes(self) -> list[str]:
+        unused = [f'The column "{c.name}" is not used: {why}.' for c, why in self.unused.items()]
+        return unused + self.remarks
+
+    def role_of(self, column: Column) -> ColumnRole:
+        role = self._roles.get(column) or self._joined.get(column.name)
+        return role.value if role else "ignore"
+
+    def description_of(self, column: Column) -> str:
+        role = self.role_of(column)
+        if role == "ignore":
+            return f"not used: {self.unused[column]}" if column in self.unused else "not used"
+        by_criterion = self.name == "column per criterion"
+        return "criterion score" if role == "score" and by_criterion else role
+
+    @cached_property
+    def _roles(self) -> dict[Column, Role]:
+        return {column: role for block in self.blocks for role, column in block.roles.items()}
+
+    @cached_property
+    def _joined(self) -> dict[str, Role]:
+        """Columns that fill a role together, as a date and a clock time do."""
+        joined = {c.name: role for c, role in self._roles.items() if "\n" in c.name}
+        return {part: role for name, role in joined.items() for part in name.split("\n")}
+
+    def _stack(self, columns: list[Column]) -> Column:
+        if all(block.rows is None for block in self.blocks):
+            return stack(columns)
+        # Empty cells are never copied, so a wide and sparse table takes little memory.
+        distinct = list(dict.fromkeys(columns))
+        sizes = [len(column.values) for column in distinct]
+        starts = dict(zip(distinct, np.cumsum(sizes) - sizes, strict=True))
+        codes = [
+            (column.codes if block.rows is None else column.codes[block.rows]) + starts[column]
+            for column, block in zip(columns, self.blocks, strict=True)
+        ]
+        values = stack([column[np.arange(0)] for column in distinct]).values
+        return Column(columns[0].name, np.concatenate(codes), values)
+
+
+def filled(columns: list[Column]) -> Bools:
+    """The rows in which any of the columns has something."""
+    rows = np.zeros(len(columns[0].codes), dtype=bool)
+    for column in columns:
+        rows |= ~column.blanks[column.codes]
+    return rows
+
+
+def sparse_blocks(reads: list[list[Roles]], shared: Roles) -> list[Block]:
+    """A read, such as one rater's columns, is in the rows where any of its own cells is filled.
+
+    A row without any read goes to the first block, so that it is accounted for.
+    """
+    present = [np.flatnonzero(filled(_own_cells(read))) for read in reads]
+    empty = np.ones(len(reads[0][0][Role.SCORE].codes), dtype=bool)
+    for rows in present:
+        empty[rows] = False
+    blocks = [
+        Block(shared | roles, rows)
+        for read, rows in zip(reads, present, strict=True)
+        for roles in read
+    ]
+    return [Block(blocks[0].roles, np.union1d(present[0], np.flatnonzero(empty))), *blocks[1:]]
+
+
+def _own_cells(read: list[Roles]) -> list[Column]:
+    scores, rater = [roles[Role.SCORE] for roles in read], read[0].get(Role.RATER)
+    return scores if rater is None or len(rater.values) == 1 else [*scores, rater]

@@ -1,0 +1,101 @@
+"""The table to be read, with what is known of its columns before anything is guessed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Self
+
+import numpy as np
+
+from raterlens.choices import Choices, ColumnRole
+from raterlens.errors import QuestionError
+from raterlens.reading.layouts.criteria import is_named_otherwise, sharing_grades
+from raterlens.reading.layouts.exports import export_roles
+from raterlens.reading.scales.scoring import Scoring
+from raterlens.reading.table import Column, Table
+from raterlens.reading.wording import listed
+
+ORIGIN = "sheet or file"
+"""The name of the column that is added where several sheets or files are read as one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    table: Table
+    choices: Choices
+    said: dict[Column, ColumnRole]
+    """Roles that the user states, or that a known export gives."""
+
+    @classmethod
+    def of(cls, table: Table, choices: Choices) -> Self:
+        """Passes over a stated column that the table lacks: see `require_stated_columns`."""
+        found = ((find_column(table, name), role) for name, role in choices.columns)
+        stated = {column: role for column, role in found if column is not None}
+        known = export_roles(table).items()
+        said = {c: "ignore" if role in stated.values() else role for c, role in known} | stated
+        return cls(table, choices, {c: said[c] for c in table.columns if c in said})
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring.of(self.choices)
+
+    @cached_property
+    def origin(self) -> Column | None:
+        return next((column for column in self.table.columns if column.name == ORIGIN), None)
+
+    @cached_property
+    def origins(self) -> list[str]:
+        return [] if self.origin is None else self.origin.text.tolist()
+
+    @cached_property
+    def free(self) -> list[Column]:
+        """The columns whose role is left to be guessed."""
+        return [c for c in self.table.columns if c not in self.said and c is not self.origin]
+
+    def said_to_be(self, role: str) -> list[Column]:
+        return [column for column, said in self.said.items() if said == role]
+
+    def scored(self, columns: list[Column]) -> list[Column]:
+        """Those of the columns that hold numbers or grades, or are said to hold scores."""
+        found = {c for c in columns if c in self.said or self._holds_scores(c)}
+        if all(is_named_otherwise(column) for column in found - self.said.keys()):
+            found |= set(sharing_grades([c for c in columns if c not in found]))
+        return [column for column in columns if column in found]
+
+    @cached_property
+    def _holds_scores(self) -> Callable[[Column], bool]:
+        def holds(column: Column) -> bool:
+            # Plain numbers need no search for grades and codes, which is slow over many columns.
+            plain = column.values.dtype.kind == "O" and not self.choices.scale
+            if plain and column.counts[np.isfinite(column.numbers)].sum() > column.counts.sum() / 2:
+                return True
+            return self.scoring.holds_scores(column)
+
+        return cache(holds)
+
+    def without(self, taken: list[Column]) -> list[Column]:
+        """The columns that may yet hold scores, in their order."""
+        possible = {*self.free, *self.said_to_be("score")} - set(taken)
+        return [column for column in self.table.columns if column in possible]
+
+    def constant(self, text: str) -> Column:
+        cells = np.broadcast_to(np.intp(0), len(self.table))
+        return Column(text, cells, Column.constant(text, 0).values)
+
+    def require_stated_columns(self) -> None:
+        for name, _ in self.choices.columns:
+            if name != ORIGIN and find_column(self.table, name) is None:
+                names = [column.name for column in self.table.columns]
+                raise QuestionError(
+                    f'A role is stated for the column "{name}", which is not among '
+                    f"{listed(names, 30)}.",
+                    "columns",
+                    names,
+                )
+
+
+def find_column(table: Table, name: str) -> Column | None:
+    """By its exact name, or else regardless of case and spacing."""
+    plain = " ".join(name.split()).casefold()
+    exact = next((column for column in table.columns if column.name == name), None)
+    return exact or next((c for c in table.columns if c.name.casefold() == plain), None)

@@ -1,0 +1,1 @@
+"""What a cell in a column of scores stands for, and the scale that the scores are on."""

@@ -1,0 +1,1 @@
+"""Facets' specification files to ratings that carry their model."""
