@@ -14,12 +14,19 @@ class EmptyError(InputError):
 class QuestionError(InputError):
     """The source can be read in more than one way, and only the user knows which is meant."""
 
-    def __init__(self, message: str, setting: str = "", values: Iterable[str] = ()) -> None:
+    def __init__(
+        self, message: str, setting: str = "", values: Iterable[str] = (), about: str = ""
+    ) -> None:
         super().__init__(message)
         self.setting = setting
         """The field of `Choices` that answers the question."""
         self.values = tuple(values)
         """What was found, such as the grades to put in order."""
+        self.about = about
+        """The criterion or task whose scale is asked for."""
+        # The message is also shown on pages, which have controls in place of settings.
+        if setting:
+            self.add_note(f'Answer with "{setting}": a keyword of read, or in a settings file.')
 
 
 class NotEstimableError(Exception):

@@ -35,23 +35,10 @@ ROLES: dict[ColumnRole, str] = {
 }
 _RANGE = re.compile(r"(-?\d{1,4}) to (-?\d{1,4})")
 _MOST_LINES = 8
-_FORM = '"Correct how it is read"'
-_PAGE_WORDS = {
-    'Set layout to "': 'Choose the layout "',
-    'set layout to "': 'choose the layout "',
-    '" in columns.': f'" under {_FORM}.',
-    "roles in columns.": f"roles under {_FORM}.",
-    'In columns, give "': f'Under {_FORM}, give "',
-    "comes first (day_first)": "comes first",
-    "set positions to true (positions=True)": f"say so on the Data page, under {_FORM}",
-    "A read_type column": f'A column with the role "{ROLES["read_type"]}"',
-}
 
 
 def in_page_words(message: str) -> str:
-    """The reader names the settings that answer it. On a page, the controls do."""
-    for setting, control in _PAGE_WORDS.items():
-        message = message.replace(setting, control)
+    """The core's messages are worded to be right on a page as they are."""
     return message
 
 

@@ -1,6 +1,5 @@
 """Where ratings come from: a demo, the server's files, or a visitor's uploads."""
 
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import file_digest, sha256
@@ -18,8 +17,6 @@ from raterlens.reading import Source as Readable
 from raterlens.reading.specifications.files import find_specification
 from raterlens.settings import Settings
 from raterlens.simulate import DEMOS, Demo
-
-_NAMES_A_DATA_FILE = re.compile(rb"^\s*data\s*=", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ class Uploads:
         return raterlens.read(list(self.files), settings=settings)
 
     def preview(self, settings: Settings) -> Preview:
-        return _preview(list(self.files), settings)
+        return preview(list(self.files), settings=settings)
 
 
 @dataclass(frozen=True)
@@ -98,7 +95,7 @@ class Snapshot:
         return raterlens.read(self.content, name=self._table_name, settings=settings, key=self.key)
 
     def preview(self, settings: Settings) -> Preview:
-        return _preview(self.content, settings)
+        return preview(self.content, settings=settings)
 
     @property
     def _table_name(self) -> str | None:
@@ -113,25 +110,12 @@ def for_demo(settings: Settings) -> Settings:
     return replace(settings, read=Choices())
 
 
-def _preview(source: Readable, settings: Settings) -> Preview:
-    """A Facets specification has no cells to show, and its facets stand for columns."""
-    if find_specification(source, None) is None:
-        return preview(source, settings=settings)
-    facets = raterlens.read(source, settings=settings).columns.replace(
-        {"role": {"not used": "ignore"}}
-    )
-    return Preview(
-        pd.DataFrame(), (), None, dict(zip(facets["column"], facets["role"], strict=True))
-    )
-
-
 def _state(path: Path) -> object:
     """A Facets specification changes with the data files beside it."""
     if path.is_dir():
         return _stamps(path)
+    beside = _stamps(path.parent) if find_specification(path, None) else None
     with path.open("rb") as file:
-        beside = _stamps(path.parent) if _NAMES_A_DATA_FILE.search(file.read(2**20)) else None
-        file.seek(0)
         return file_digest(file, "sha256").hexdigest(), beside
 
 

@@ -6,7 +6,7 @@ import raterlens
 from dashboard.cases import crossed, scoring_day
 from raterlens.errors import QuestionError
 from raterlens.simulate import DEMOS, Design, simulate
-from raterlens_dashboard import glossary, intake, profile, sentences, validity
+from raterlens_dashboard import glossary, profile, sentences, validity
 from raterlens_dashboard.charts import clusters, daily, glance
 
 
@@ -37,13 +37,13 @@ def test_a_rater_who_came_back_is_not_counted_against_those_who_did_not():
         crossed(criteria=("Ideas",)).drop(columns="criterion").set_axis(list("xyz"), axis=1),
     ],
 )
-def test_a_question_names_controls_and_not_settings(frame):
+def test_a_question_suits_a_page_and_leaves_its_setting_to_a_note(frame):
     if "time" in frame:
         frame.loc[:9, "time"] = "02/03/2026 09:00"
     with pytest.raises(QuestionError) as asked:
         raterlens.read(frame)
-    words = intake.in_page_words(str(asked.value))
-    assert words != str(asked.value)
+    words = str(asked.value)
+    assert f'"{asked.value.setting}"' in asked.value.__notes__[0]
     assert not [name for name in ("day_first", "in columns", "et layout") if name in words]
 
 

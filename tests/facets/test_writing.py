@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import raterlens
 from raterlens import Settings
 from raterlens.facets import table_7, write_specification
+from raterlens.reading import preview
 
 AWKWARD = ['a"b', "x\nData = secret", "*", "%file", "a;b", "a_b", "1-6", "R2", "007", "7", "é, =;~"]
 
@@ -74,3 +75,9 @@ def test_table_7_prints_the_results():
 def test_table_7_names_its_method_or_says_why_there_is_none():
     assert "Method: pairwise" in table_7(raterlens.analyze(raterlens.read(frame())))
     assert "no Table 7" in table_7(raterlens.analyze(raterlens.read(frame(points=(3,)))))
+
+
+def test_a_preview_shows_a_specifications_facets_for_columns():
+    content = write_specification(raterlens.read(b"essay,rater,score\ne1,A,1\ne1,B,2\n")).encode()
+    shown = preview(content)
+    assert (shown.cells.empty, shown.roles) == (True, {"Response": "response", "Rater": "rater"})

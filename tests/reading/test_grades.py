@@ -59,6 +59,7 @@ def test_each_criterion_may_have_its_own_kind_of_scale():
     with pytest.raises(QuestionError) as asked:
         read_scores(scores)
     assert (asked.value.setting, asked.value.values) == ("scales", ("green", "red"))
+    assert asked.value.about == "c"
     ratings = read_scores(scores, scales={"c": ["red", "amber", "green"]})
     assert ratings.score.tolist() == [1, 2, 1, 4, 1, 3, 2, 2, 1, 2, 1, 3]
     assert [str(ratings.scales[i]) for i in ratings.scale[:3]] == [

@@ -92,7 +92,7 @@ def test_a_later_read_gets_its_type(header, second, kind):
 
 def test_positions_are_pointed_out_until_declared():
     content = b"essay,rater1,rater2\ne1,1,2\ne2,3,3\n"
-    assert "positions=True" in read(content).notes[-1]
+    assert 'option "positions"' in read(content).notes[-1]
     declared = read(content, positions=True)
     assert (declared.notes, declared.settings.read.positions) == ((), True)
 

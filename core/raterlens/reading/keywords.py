@@ -6,6 +6,7 @@ from typing import Any
 
 from raterlens.choices import Choices
 from raterlens.errors import InputError, require_one_of
+from raterlens.reading.scales.grids import NOT_A_SCALE
 from raterlens.settings import Settings
 from raterlens.settings_file import SettingsSource, load_settings
 
@@ -40,7 +41,7 @@ def _pairs(key: str, value: Any) -> Iterable[tuple[Any, Any]]:
 
 def _points(value: Any) -> tuple[Any, ...]:
     if len(points := _items(value)) < 2:
-        raise InputError("The scale must list two or more different grades, lowest first.")
+        raise InputError(NOT_A_SCALE)
     return points
 
 

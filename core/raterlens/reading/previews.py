@@ -15,6 +15,8 @@ from raterlens.reading.layouts.guessing import guess_layout
 from raterlens.reading.layouts.joining import joined
 from raterlens.reading.layouts.roles import guess_roles
 from raterlens.reading.layouts.sheet import Sheet
+from raterlens.reading.specifications.files import find_specification
+from raterlens.reading.specifications.opening import open_specification
 from raterlens.reading.table import Table
 from raterlens.settings_file import SettingsSource
 
@@ -37,7 +39,10 @@ def preview(
     source: Source, name: str | None = None, settings: SettingsSource | None = None
 ) -> Preview:
     """Raises `InputError` only if the source cannot be opened at all."""
-    choices = with_keywords(settings, {}).read
+    settings = with_keywords(settings, {})
+    if specification := find_specification(source, name):
+        return _of_facets(open_specification(specification, settings).columns)
+    choices = settings.read
     tables = load(source, name)
     table = _shown(tables, source, name, choices)
     sheet = Sheet.of(table, choices)
@@ -52,6 +57,12 @@ def preview(
     return Preview(cells, tuple(table.origin for table in tables), layout, roles)
 
 
+def _of_facets(facets: pd.DataFrame) -> Preview:
+    """A specification has no cells to show, and its facets stand for columns."""
+    roles = facets["role"].replace("not used", "ignore")
+    return Preview(pd.DataFrame(), (), None, dict(zip(facets["column"], roles, strict=True)))
+
+
 def _shown(tables: list[Table], source: Source, name: str | None, choices: Choices) -> Table:
     with suppress(InputError):
         tables = load(source, name, choices.sheets) if choices.sheets else tables
@@ -64,4 +75,4 @@ def _likely_roles(sheet: Sheet) -> dict[str, ColumnRole]:
     roles: dict[str, ColumnRole] = {column.name: "ignore" for column in sheet.table.columns}
     with suppress(InputError):
         roles |= {column.name: "score" for column in sheet.scored(sheet.free)}
-    return roles | {part: role.value for role, c in named.items() for part in c.name.split("\n")}
+    return roles | {part: role.value for role, c in named.items() for part in c.names}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterlens.arrays import Bools, Floats, Ints, compact
+from raterlens.arrays import Bools, Floats, Ints, compact, repeated
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
@@ -47,7 +48,12 @@ class Column:
 
     @classmethod
     def constant(cls, text: str, rows: int) -> Self:
-        return cls(text, np.zeros(rows, dtype=np.intp), pd.Index([text]))
+        return cls(text, repeated(0, rows), pd.Index([text]))
+
+    @property
+    def names(self) -> list[str]:
+        """Its own name, or those of the columns that were put `together` to make it."""
+        return self.name.split("\n")
 
     @property
     def twin_of(self) -> str | None:
@@ -103,6 +109,11 @@ class Column:
     def __getitem__(self, rows: Bools | Ints) -> Self:
         return replace(self, codes=self.codes[rows])
 
+    def compacted(self) -> Self:
+        """Without the values that no cell holds."""
+        used, codes = compact(self.codes)
+        return replace(self, codes=codes, values=self.values[used])
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -131,10 +142,8 @@ class Table:
         rows = len(cells[0].codes) if cells else 0
         lines: Ints = np.arange(first_line, first_line + rows, dtype=np.int32)
         if all(column.blanks.any() for column in columns):
-            filled = np.zeros(rows, dtype=bool)
-            for column in columns:
-                filled |= ~column.blanks[column.codes]
-            columns, lines = [column[filled] for column in columns], lines[filled]
+            kept = filled(columns) if columns else np.zeros(rows, dtype=bool)
+            columns, lines = [column[kept] for column in columns], lines[kept]
         return cls(tuple(columns), lines)
 
     def __len__(self) -> int:
@@ -142,11 +151,8 @@ class Table:
 
     def cells(self, rows: Ints) -> dict[str, pd.Index]:
         """These rows as text, by column name."""
-        shown = {}
-        for column in self.columns:
-            used, codes = compact(column.codes[rows])
-            shown[column.name] = Column(column.name, codes, column.values[used]).text[codes]
-        return shown
+        shown = (column[rows].compacted() for column in self.columns)
+        return {column.name: column.text[column.codes] for column in shown}
 
 
 def cell_text(value: Any) -> str:
@@ -160,18 +166,37 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def stack(columns: Sequence[Column]) -> Column:
-    """The columns end to end."""
-    if len(columns) == 1:
+def stack(columns: Sequence[Column], rows: Sequence[Ints | None] = ()) -> Column:
+    """The columns end to end, or only these `rows` of each. None stands for every row."""
+    if len(columns) == 1 and all(own is None for own in rows):
         return columns[0]
+    parts = [c.codes if own is None else c.codes[own] for c, own in zip_longest(columns, rows)]
     distinct = list(dict.fromkeys(columns))
     if len(distinct) == 1:
-        return replace(columns[0], codes=np.tile(columns[0].codes, len(columns)))
-    starts = np.cumsum([0] + [len(column.values) for column in distinct])
-    codes = np.concatenate([c.codes + starts[distinct.index(c)] for c in columns])
+        return replace(columns[0], codes=np.concatenate(parts))
+    sizes = [len(column.values) for column in distinct]
+    starts = dict(zip(distinct, np.cumsum(sizes) - sizes, strict=True))
+    codes = np.concatenate([part + starts[c] for c, part in zip(columns, parts, strict=True)])
     alike = len({column.values.dtype for column in distinct}) == 1
     first, *rest = (column.values if alike else column.text for column in distinct)
     return Column(columns[0].name, codes, first.append(rest))
+
+
+def together(columns: Sequence[Column]) -> Column:
+    """The columns side by side as one, such as a first name and a last name."""
+    _, first, codes = np.unique(combined(*(column.codes for column in columns)), True, True)
+    text, *more = (column.text[column.codes[first]] for column in columns)
+    for part in more:
+        text = text + " " + part
+    return Column("\n".join(column.name for column in columns), codes, text)
+
+
+def filled(columns: Sequence[Column]) -> Bools:
+    """The rows in which any of the columns has something."""
+    rows = np.zeros(len(columns[0].codes), dtype=bool)
+    for column in columns:
+        rows |= ~column.blanks[column.codes]
+    return rows
 
 
 def combined(*codes: Ints) -> Ints:

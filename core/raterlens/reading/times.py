@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from raterlens.errors import QuestionError
-from raterlens.reading.table import Column, combined
+from raterlens.reading.table import Column, together
 from raterlens.reading.wording import counted, listed
 
 Times = NDArray[np.datetime64]
@@ -45,11 +46,8 @@ def with_clock(candidates: list[Column]) -> Column:
     dated = [c for c in candidates if c not in clocks and _has_dates(c)]
     if not dated or not clocks:
         return (dated or candidates)[0]
-    date, clock = dated[0], clocks[0]
-    _, first, codes = np.unique(combined(date.codes, clock.codes), True, True)
-    days = date.text.str.replace(r"[ T]00:00:00$", "", regex=True)
-    text = days[date.codes[first]] + " " + clock.text[clock.codes[first]]
-    return Column(f"{date.name}\n{clock.name}", codes, text)
+    days = dated[0].text.str.replace(r"[ T]00:00:00$", "", regex=True)
+    return together([replace(dated[0], values=days), clocks[0]])
 
 
 def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | None, list[str]]:
@@ -96,7 +94,7 @@ def _parse(column: Column, day_first: bool | None) -> Times:
         if _half_converted(times, text[rest]):
             times[:] = np.datetime64("NaT")
         serials = _from_serials(Column(column.name, rest[:0], text[rest]))
-        spelled = _from_spellings(_year_first(text[rest], day_first, column.name))
+        spelled = _from_spellings(_year_first(text[rest], day_first, column.names[0]))
         times[rest] = np.where(np.isnat(serials), spelled, serials)
     return times
 
@@ -117,7 +115,7 @@ def _year_first(text: pd.Index, day_first: bool | None, name: str) -> pd.Index:
     if not numeric.any():
         return text
     if day_first is None:
-        day_first = _is_day_first(text[numeric], name.partition("\n")[0])
+        day_first = _is_day_first(text[numeric], name)
     text = text.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
     text = text.str.replace(r"^([0-6]\d-\d+-\d+)\b", r"20\1", regex=True)
     text = text.str.replace(r"^(\d\d-\d+-\d+)\b", r"19\1", regex=True)
@@ -139,7 +137,7 @@ def _is_day_first(text: pd.Index, name: str) -> bool:
     cause = "come in both orders" if day_first else "cannot be told apart"
     raise QuestionError(
         f'In the column "{name}", day and month {cause} ({listed(text[:3])}). '
-        "Say whether the day comes first (day_first), or write dates like 2026-06-30.",
+        "Say whether the day comes first, or write dates like 2026-06-30.",
         "day_first",
         text[:3],
     )

@@ -1,6 +1,5 @@
 """The controls that answer the reader's questions, and correct its guesses."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +9,7 @@ from raterlens.choices import Choices, ColumnRole, Points
 from raterlens.errors import QuestionError
 from raterlens.ratings import Ratings
 from raterlens.reading import Preview
+from raterlens.reading.layouts.sheet import find_name
 from raterlens_dashboard import intake
 from raterlens_dashboard.ui import elements, session
 
@@ -29,7 +29,7 @@ _QUESTIONS = {
 def ask(question: QuestionError, choices: Choices) -> None:
     """A question without a control of its own is answered in `form`."""
     with st.card(_QUESTIONS.get(question.setting, "What is meant?"), icon=":material/help:"):
-        st.text(intake.in_page_words(str(question)))
+        st.text(str(question))
         if answers := _answers(question):
             row = st.container(horizontal=True)
             for value, label in answers.items():
@@ -39,10 +39,9 @@ def ask(question: QuestionError, choices: Choices) -> None:
             if order := _ask_order(question.values):
                 _apply(choices, scale=order)
         elif question.setting == "scales":
-            named = re.match(r'For "(.+?)": ', str(question))
-            name = named[1] if named else st.text_input("Criterion or task")
             if order := _ask_order(question.values):
-                _apply(choices, scales=tuple((dict(choices.scales) | {name: order}).items()))
+                scales = dict(choices.scales) | {question.about: order}
+                _apply(choices, scales=tuple(scales.items()))
         elif question.setting == "sheets":
             sheets = st.multiselect("Sheets to read", question.values)
             if st.button("Read these sheets", type="primary", disabled=not sheets):
@@ -167,11 +166,7 @@ def _roles(
 
 def _still_there(choices: Choices, preview: Preview) -> dict[str, ColumnRole]:
     """A settings file may name columns that this source lacks, and no control could mend those."""
-    present = {name.casefold(): name for name in preview.roles}
-    found = (
-        (name if name in preview.roles else present.get(" ".join(name.split()).casefold()), role)
-        for name, role in choices.columns
-    )
+    found = ((find_name(name, preview.roles), role) for name, role in choices.columns)
     return {name: role for name, role in found if name is not None}
 
 

@@ -239,7 +239,7 @@ def _question(
     if not apart or not name:
         return scoring.unordered([column])
     asked = scoring.unordered([replace(column, codes=values)])
-    return QuestionError(f'For "{name}": {asked}', "scales", asked.values)
+    return QuestionError(f'For "{name}": {asked}', "scales", asked.values, about=name)
 
 
 def _kinds_of_text(column: Column, scoring: Scoring) -> Ints:

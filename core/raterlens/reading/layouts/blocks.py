@@ -5,15 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from raterlens.arrays import Bools, Ints
+from raterlens.arrays import Ints
 from raterlens.choices import ColumnRole
 from raterlens.choices import Layout as LayoutName
 from raterlens.reading.headers import Role
 from raterlens.reading.layouts.roles import Roles
-from raterlens.reading.table import Column, stack
+from raterlens.reading.table import Column, filled, stack
 
 Unused = dict[Column, str]
 """Why each column that might have passed for scores is not read."""
+COMPUTED = "it is computed from other columns"
+NOT_JUDGED = "its name is not that of a score"
+NUMBERS_THE_ROWS = "it numbers the rows"
+KEY_OF_NO_CRITERION = "it is not clear which criterion's key it is"
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,10 @@ class Layout:
     def stacked(self) -> Roles:
         """A column for each role, with a cell for each rating: block after block."""
         blank = Column.constant("", len(self.blocks[0].roles[Role.SCORE].codes))
+        # Empty cells are never copied, so a wide and sparse table takes little memory.
+        rows = [block.rows for block in self.blocks]
         return {
-            role: self._stack([block.roles.get(role, blank) for block in self.blocks])
+            role: stack([block.roles.get(role, blank) for block in self.blocks], rows)
             for role in Role
             if any(role in block.roles for block in self.blocks)
         }
@@ -63,30 +69,7 @@ class Layout:
     @cached_property
     def _joined(self) -> dict[str, Role]:
         """Columns that fill a role together, as a date and a clock time do."""
-        joined = {c.name: role for c, role in self._roles.items() if "\n" in c.name}
-        return {part: role for name, role in joined.items() for part in name.split("\n")}
-
-    def _stack(self, columns: list[Column]) -> Column:
-        if all(block.rows is None for block in self.blocks):
-            return stack(columns)
-        # Empty cells are never copied, so a wide and sparse table takes little memory.
-        distinct = list(dict.fromkeys(columns))
-        sizes = [len(column.values) for column in distinct]
-        starts = dict(zip(distinct, np.cumsum(sizes) - sizes, strict=True))
-        codes = [
-            (column.codes if block.rows is None else column.codes[block.rows]) + starts[column]
-            for column, block in zip(columns, self.blocks, strict=True)
-        ]
-        values = stack([column[np.arange(0)] for column in distinct]).values
-        return Column(columns[0].name, np.concatenate(codes), values)
-
-
-def filled(columns: list[Column]) -> Bools:
-    """The rows in which any of the columns has something."""
-    rows = np.zeros(len(columns[0].codes), dtype=bool)
-    for column in columns:
-        rows |= ~column.blanks[column.codes]
-    return rows
+        return {n: role for c, role in self._roles.items() if len(c.names) > 1 for n in c.names}
 
 
 def sparse_blocks(reads: list[list[Roles]], shared: Roles) -> list[Block]:

@@ -8,14 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from raterlens.arrays import Floats, Ints
-from raterlens.reading.headers import Role, meanings, words
+from raterlens.reading.headers import Role, meanings
+from raterlens.reading.layouts.blocks import COMPUTED, NOT_JUDGED, NUMBERS_THE_ROWS, Unused
 from raterlens.reading.layouts.roles import Roles, circumstances, is_fixed_by
+from raterlens.reading.names import plain
 from raterlens.reading.table import Column, stack
 
-Reasons = dict[Column, str]
-
-COMPUTED = "it is computed from other columns"
-NOT_JUDGED = "its name is not that of a score"
 _SUMMARY = re.compile(r"\b(total|subtotal|sum|mean|average|avg|percent|percentage|pct|weighted)\b")
 _OVERALL = re.compile(r"\b(overall|holistic|global|final|composite|score|mark|rating|grade|band)\b")
 _NOT_JUDGED = re.compile(
@@ -33,15 +31,15 @@ _ENOUGH_ROWS = 20
 
 
 def is_overall(column: Column) -> bool:
-    return _OVERALL.search(_plain(column)) is not None
+    return _OVERALL.search(plain(column.name)) is not None
 
 
-def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Column], Reasons]:
+def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Column], Unused]:
     """Of columns of numbers or grades, those that hold judgements, and why the rest do not."""
     rejected = {c: NOT_JUDGED for c in columns if is_named_otherwise(c)}
     kept = [c for c in columns if c not in rejected]
     tests: tuple[Callable[[Column, list[Column]], str | None], ...] = (
-        lambda column, _: COMPUTED if is_summary_name(_plain(column)) else None,
+        lambda column, _: COMPUTED if is_summary_name(plain(column.name)) else None,
         lambda column, rest: _TICKED if _is_tick_box(column, rest) else None,
         lambda column, _: _describes_other(column, roles) if roles else None,
         lambda column, rest: COMPUTED if _is_computed(column, rest) else None,
@@ -55,7 +53,7 @@ def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Colu
     return kept, rejected
 
 
-def sift_grouped(reads: list[dict[str, Column]], said: set[Column]) -> Reasons:
+def sift_grouped(reads: list[dict[str, Column]], said: set[Column]) -> Unused:
     """The same where each read has its own column for a criterion: all stand or fall together."""
     names = list(dict.fromkeys(name for read in reads for name in read))
     if not names:
@@ -95,11 +93,7 @@ def is_described(name: str) -> bool:
 
 def is_named_otherwise(column: Column) -> bool:
     identifies = meanings(column.name).keys() & {Role.RATER, Role.TIME, Role.TEAM, Role.TRUE_SCORE}
-    return bool(identifies) or is_described(_plain(column))
-
-
-def _plain(column: Column) -> str:
-    return " ".join(words(column.name))
+    return bool(identifies) or is_described(plain(column.name))
 
 
 def _is_tick_box(column: Column, columns: list[Column]) -> bool:
@@ -113,7 +107,7 @@ def _describes_other(column: Column, roles: Roles) -> str | None:
     rows, distinct = len(column.codes), np.count_nonzero(column.counts)
     numbers = column.numbers[column.codes]
     if rows >= 6 and (np.diff(numbers) == 1).all():
-        return "it numbers the rows"
+        return NUMBERS_THE_ROWS
     groupings: dict[str, Ints] = {
         "it is the same for every rater of a response": circumstances(roles),
         "it is the same for all of a rater's ratings": roles[Role.RATER].identities,

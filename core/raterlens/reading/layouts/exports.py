@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from raterlens.arrays import Bools, compact
+from raterlens.arrays import Bools
 from raterlens.choices import ColumnRole
 from raterlens.reading.files.headings import find_heading
 from raterlens.reading.headers import Role, meanings, words
@@ -69,11 +69,10 @@ def _from_qualtrics(table: Table) -> Table:
     heading = find_heading([list(top), *zip(*top.values(), strict=True)])
     if heading.rows == 1:
         return table
-    columns = []
-    for column, name in zip(table.columns, heading.names, strict=True):
-        used, codes = compact(column.codes[heading.rows - 1 :])
-        columns.append(Column(name, codes, column.values[used]))
-    return replace(table, columns=tuple(columns), lines=table.lines[heading.rows - 1 :])
+    rows = np.arange(heading.rows - 1, len(table))
+    named = zip(table.columns, heading.names, strict=True)
+    columns = tuple(replace(column[rows].compacted(), name=name) for column, name in named)
+    return replace(table, columns=columns, lines=table.lines[rows])
 
 
 def _unwrapped(column: Column) -> Column:

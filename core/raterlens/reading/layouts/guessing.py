@@ -49,7 +49,7 @@ def _layout(sheet: Sheet) -> Layout:
     if stated == "reads in a row" or len(sheet.said_to_be("rater")) > 1:
         raise QuestionError(
             "Several reads in a row each need a column for the rater and one for the score, "
-            'named like "Rater 1" and "Score 1", or given those roles in columns.',
+            'named like "Rater 1" and "Score 1", or given those roles.',
             "columns",
         )
     roles = guess_roles(sheet.free, sheet.said)
@@ -210,7 +210,7 @@ def _sheets_are_raters(
         return False
     raise QuestionError(
         f"The raters may be the sheets or files ({listed(sheet.origins, 4)}) or the columns "
-        f'({listed((c.name for c in columns), 4)}). Set layout to "sheet per rater" or '
+        f'({listed((c.name for c in columns), 4)}). Choose the layout "sheet per rater" or '
         '"column per rater".',
         "layout",
         ["sheet per rater", "column per rater"],
@@ -232,7 +232,7 @@ def _orientation(labels: Column, columns: list[Column], kind: Role | None) -> Ro
         return Role.RATER
     raise QuestionError(
         f"The raters may be the columns ({listed((c.name for c in columns), 4)}) or the rows "
-        f'({listed(texts, 4)}). Set layout to "column per rater" or "row per rater".',
+        f'({listed(texts, 4)}). Choose the layout "column per rater" or "row per rater".',
         "layout",
         list(_ACROSS),
     )
@@ -258,8 +258,8 @@ def _holds_a_raters_scores(sheet: Sheet, roles: Roles) -> bool:
 def _raters_or_criteria(columns: list[Column], condition: str) -> QuestionError:
     return QuestionError(
         f"The columns {listed((c.name for c in columns), 6)} may be raters or criteria. "
-        'If they are raters, set layout to "column per rater". If they are criteria '
-        f'{condition}, give that column the role "rater" in columns.',
+        'If they are raters, choose the layout "column per rater". If they are criteria '
+        f'{condition}, give that column the role "rater".',
         "layout",
         ["column per rater", "column per criterion"],
     )

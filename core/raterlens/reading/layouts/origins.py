@@ -34,7 +34,7 @@ def with_origin(sheet: Sheet, layout: Layout) -> Layout:
     if role is None or any(role in block.roles for block in layout.blocks):
         raise QuestionError(
             f"The same raters score the same responses in {listed(sheet.origins, 6)}, with "
-            f'different scores. In columns, give "{ORIGIN}" the role "task", "criterion" or '
+            f'different scores. Give "{ORIGIN}" the role "task", "criterion" or '
             '"reading" to keep them all, or "ignore" to keep the latest; or choose the sheets.',
             "columns",
             [ORIGIN],

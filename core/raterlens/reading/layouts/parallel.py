@@ -7,10 +7,8 @@ import numpy as np
 
 from raterlens.arrays import Floats
 from raterlens.reading.headers import Role, meanings
-from raterlens.reading.layouts.blocks import Unused
+from raterlens.reading.layouts.blocks import COMPUTED, NOT_JUDGED, NUMBERS_THE_ROWS, Unused
 from raterlens.reading.layouts.criteria import (
-    COMPUTED,
-    NOT_JUDGED,
     is_described,
     is_summary_name,
     sample,
@@ -123,7 +121,7 @@ def _strangers(samples: dict[Column, Floats], across: Role) -> Unused:
         if odd and not re.search(r"\d", column.name):
             unused[column] = f"it is not named like the other {across}s"
         elif len(own) > 10 and (np.diff(own) == 1).all():
-            unused[column] = "it numbers the rows"
+            unused[column] = NUMBERS_THE_ROWS
         elif across == Role.RATER and np.median(own) > (1.5 if named else 3) * top + 2:
             unused[column] = "its numbers are far above the scores in the other columns"
     return unused

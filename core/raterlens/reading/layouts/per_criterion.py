@@ -7,12 +7,12 @@ import numpy as np
 from raterlens.arrays import Ints
 from raterlens.errors import QuestionError
 from raterlens.reading.headers import Role, meanings, words
-from raterlens.reading.layouts.blocks import Block, Layout, Unused, filled
+from raterlens.reading.layouts.blocks import COMPUTED, Block, Layout, Unused
 from raterlens.reading.layouts.compound import without_stem
-from raterlens.reading.layouts.criteria import COMPUTED, is_overall, sharing_grades, sift_criteria
+from raterlens.reading.layouts.criteria import is_overall, sharing_grades, sift_criteria
 from raterlens.reading.layouts.roles import Roles, circumstances, missing
 from raterlens.reading.layouts.sheet import Sheet
-from raterlens.reading.table import Column
+from raterlens.reading.table import Column, filled
 from raterlens.reading.wording import listed
 
 _KEY_WORDS = {"true", "key", "gold", "validity"}
@@ -33,7 +33,7 @@ def one_rater_a_row(sheet: Sheet, roles: Roles) -> Layout:
         names = [column.name for column in scores]
         raise QuestionError(
             f"A row per rating has one column of scores, but {listed(names)} all hold scores. "
-            'Give one the role "score" in columns.',
+            'Give one the role "score".',
             "columns",
             names,
         )

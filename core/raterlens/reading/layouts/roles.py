@@ -11,7 +11,7 @@ from raterlens.errors import QuestionError
 from raterlens.ratings import MOST_CATEGORIES
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.read_types import names_read_types
-from raterlens.reading.table import Column, Table, combined
+from raterlens.reading.table import Column, Table, combined, together
 from raterlens.reading.times import with_clock
 from raterlens.reading.wording import listed
 
@@ -88,26 +88,17 @@ def _stated_roles(said: dict[Column, ColumnRole]) -> Roles:
     for role in (role for role in Role if role != Role.SCORE):
         columns = [column for column, stated in said.items() if stated == role]
         if len(columns) > 1 and role not in (Role.TIME, Role.TRUE_SCORE):
-            roles[role] = _together(columns)
+            roles[role] = together(columns)
         elif columns:
             roles[role] = with_clock(columns) if role == Role.TIME else columns[0]
     return roles
-
-
-def _together(columns: list[Column]) -> Column:
-    """Such as a first name and a last name."""
-    _, first, codes = np.unique(combined(*(column.codes for column in columns)), True, True)
-    text, *more = (column.text[column.codes[first]] for column in columns)
-    for part in more:
-        text = text + " " + part
-    return Column("\n".join(column.name for column in columns), codes, text)
 
 
 def missing(role: Role, table: Table) -> QuestionError:
     names = [column.name for column in table.columns]
     return QuestionError(
         f"No {role} column was found among {listed(names, 30)}. "
-        f'Name one {_EXAMPLES[role]}; or give one the role "{role}" in columns.',
+        f'Name one {_EXAMPLES[role]}; or give one the role "{role}".',
         "columns",
         names,
     )

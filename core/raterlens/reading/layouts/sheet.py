@@ -1,6 +1,6 @@
 """The table to be read, with what is known of its columns before anything is guessed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
@@ -29,8 +29,9 @@ class Sheet:
     @classmethod
     def of(cls, table: Table, choices: Choices) -> Self:
         """Passes over a stated column that the table lacks: see `require_stated_columns`."""
-        found = ((find_column(table, name), role) for name, role in choices.columns)
-        stated = {column: role for column, role in found if column is not None}
+        named = {column.name: column for column in table.columns}
+        found = ((find_name(name, named), role) for name, role in choices.columns)
+        stated = {named[name]: role for name, role in found if name is not None}
         known = export_roles(table).items()
         said = {c: "ignore" if role in stated.values() else role for c, role in known} | stated
         return cls(table, choices, {c: said[c] for c in table.columns if c in said})
@@ -79,13 +80,12 @@ class Sheet:
         return [column for column in self.table.columns if column in possible]
 
     def constant(self, text: str) -> Column:
-        cells = np.broadcast_to(np.intp(0), len(self.table))
-        return Column(text, cells, Column.constant(text, 0).values)
+        return Column.constant(text, len(self.table))
 
     def require_stated_columns(self) -> None:
+        names = dict.fromkeys(column.name for column in self.table.columns)
         for name, _ in self.choices.columns:
-            if name != ORIGIN and find_column(self.table, name) is None:
-                names = [column.name for column in self.table.columns]
+            if name != ORIGIN and find_name(name, names) is None:
                 raise QuestionError(
                     f'A role is stated for the column "{name}", which is not among '
                     f"{listed(names, 30)}.",
@@ -94,8 +94,7 @@ class Sheet:
                 )
 
 
-def find_column(table: Table, name: str) -> Column | None:
-    """By its exact name, or else regardless of case and spacing."""
+def find_name(name: str, names: Collection[str]) -> str | None:
+    """The same name, or else one that differs only in case and spacing."""
     plain = " ".join(name.split()).casefold()
-    exact = next((column for column in table.columns if column.name == name), None)
-    return exact or next((c for c in table.columns if c.name.casefold() == plain), None)
+    return name if name in names else next((n for n in names if n.casefold() == plain), None)

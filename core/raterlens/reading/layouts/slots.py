@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from raterlens.choices import ColumnRole
 from raterlens.errors import QuestionError
 from raterlens.reading.headers import Role, meanings
-from raterlens.reading.layouts.blocks import Layout, Unused, filled, sparse_blocks
+from raterlens.reading.layouts.blocks import KEY_OF_NO_CRITERION, Layout, Unused, sparse_blocks
 from raterlens.reading.layouts.criteria import sift_grouped
 from raterlens.reading.layouts.roles import Roles, guess_roles, response_of
 from raterlens.reading.layouts.sheet import Sheet
@@ -20,7 +20,7 @@ from raterlens.reading.names import (
     without_score_word,
 )
 from raterlens.reading.read_types import third_read
-from raterlens.reading.table import Column
+from raterlens.reading.table import Column, filled
 from raterlens.reading.times import with_clock
 from raterlens.reading.wording import listed
 
@@ -66,7 +66,7 @@ def reads_in_a_row(sheet: Sheet, slots: list[Slot], unused: Unused) -> Layout:
     kinds = _read_types(slots, remarks)
     reads = [_read(sheet, slot, kinds[slot.read], shared) for slot in slots]
     if len(slots[0].scores) > 1 and Role.TRUE_SCORE in shared:
-        unused[shared.pop(Role.TRUE_SCORE)] = "it is not clear which criterion's key it is"
+        unused[shared.pop(Role.TRUE_SCORE)] = KEY_OF_NO_CRITERION
     if len(slots[0].scores) > 1 and Role.CRITERION in shared:
         shared.setdefault(Role.TASK, shared.pop(Role.CRITERION))
     return Layout("reads in a row", sparse_blocks(reads, shared), unused, remarks)

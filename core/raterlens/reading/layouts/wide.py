@@ -6,7 +6,7 @@ import numpy as np
 
 from raterlens.errors import QuestionError
 from raterlens.reading.headers import Role
-from raterlens.reading.layouts.blocks import Layout, Unused, sparse_blocks
+from raterlens.reading.layouts.blocks import KEY_OF_NO_CRITERION, Layout, Unused, sparse_blocks
 from raterlens.reading.layouts.compound import bare, split
 from raterlens.reading.layouts.criteria import sift_grouped
 from raterlens.reading.layouts.parallel import sift_parallel, sift_parallel_names
@@ -36,11 +36,11 @@ def wide_layout(sheet: Sheet, roles: Roles, columns: list[Column], across: Role)
     if parts and within in roles:
         raise QuestionError(
             f"The headers name {listed(parts)}, but the task and the criterion have columns of "
-            "their own. Set the role of one of those to ignore.",
+            "their own. Leave one of those columns out.",
             "columns",
         )
     if parts and Role.TRUE_SCORE in roles:
-        unused[roles.pop(Role.TRUE_SCORE)] = "it is not clear which criterion's key it is"
+        unused[roles.pop(Role.TRUE_SCORE)] = KEY_OF_NO_CRITERION
     remarks = _remarks(sheet, list(reads), across)
     kinds = _third_read(reads, remarks) if across == Role.RATER else {}
     blocks = [
@@ -101,7 +101,8 @@ def _ordered(
     layout = "column per rater" if across == Role.RATER else "row per rater"
     raise QuestionError(
         f"Each header joins one of {first} to one of {second}, and it is not clear which are the "
-        f'{across}s. If they come first, set layout to "{layout}"; if not, turn the headers round.',
+        f'{across}s. If they come first, choose the layout "{layout}"; if not, turn the headers '
+        "round.",
         "layout",
         [layout],
     )
@@ -114,7 +115,7 @@ def _remarks(sheet: Sheet, names: list[str], across: Role) -> list[str]:
     if across == Role.RATER and all(map(is_position, names)):
         remarks.append(
             f"Each of {listed(names)} is taken to be one person. If they are only positions, "
-            "filled by different people, set positions to true (positions=True): "
+            'filled by different people, read the file with the option "positions": '
             "the pool's figures stand, and nobody is judged."
         )
     return remarks

@@ -20,6 +20,7 @@ _PARTS_OF_A_POINT = (1, 2, 3, 4, 5, 8, 10, 20)
 PLENTY = 30
 """Ratings enough for the absence of a score to mean something."""
 _RARE = 0.01
+NOT_A_SCALE = "The scale must list two or more different grades, lowest first."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class StatedScale:
         listing = Column.of("scale", pd.Series([] if isinstance(points, str) else list(points)))
         words, numbers = listing.text[listing.codes], listing.numbers[listing.codes]
         if len(words) < 2 or not plain(words).is_unique or listing.blanks.any():
-            raise InputError("The scale must list two or more different grades, lowest first.")
+            raise InputError(NOT_A_SCALE)
         if (np.diff(numbers) > 0).all():
             # Counted often enough, no listed point can pass for a slip.
             scale = Tally(numbers, np.full(len(numbers), 1e6)).exact_scale()
