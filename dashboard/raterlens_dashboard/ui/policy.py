@@ -12,13 +12,13 @@ from raterlens.standards import Standards
 from raterlens_dashboard.candidates import score_range
 from raterlens_dashboard.glossary import term
 from raterlens_dashboard.standards import PRESETS
-from raterlens_dashboard.ui import elements
+from raterlens_dashboard.ui import controls, elements
 
 _THRESHOLDS = [field.name for field in fields(Standards) if field.name != "presets"]
 
 
 def edits() -> dict[str, Any]:
-    """Fields of `Settings`. They are kept apart from the controls, which leave with their page."""
+    """Fields of `Settings`. Only a visitor's change is kept, so the rest follow the file."""
     return st.session_state.setdefault("policy", {})
 
 
@@ -28,7 +28,7 @@ def forget() -> None:
 
 def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
     low, high = score_range(ratings)
-    st.session_state.setdefault("pass_mark", settings.pass_mark)
+    controls.start_from("pass mark", {"pass_mark": settings.pass_mark})
     st.number_input(
         f"Pass mark, as a mean score from {low:g} to {high:g}",
         low,
@@ -37,20 +37,23 @@ def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
         step=0.25,
         placeholder="Type a pass mark",
         key="pass_mark",
+        persist_state="session",
         on_change=lambda: edits().update(pass_mark=st.session_state["pass_mark"]),
         width=320,
     )
 
 
 def ask_standards(current: Standards) -> None:
-    if "presets" not in st.session_state:
-        st.session_state.update(presets=list(current.presets), standards_problem="")
+    own = {f"standard {name}": _as_typed(name, getattr(current, name)) for name in _THRESHOLDS}
+    start = {"presets": list(current.presets), "standards_problem": "", **own}
+    controls.start_from("standards", start)
     st.pills(
         "Published sets",
         list(PRESETS),
         selection_mode="multi",
         format_func=lambda key: PRESETS[key][0],
         key="presets",
+        persist_state="session",
         on_change=_keep_standards,
         help="\n\n".join(f"**{name}**: {sets}" for name, sets in PRESETS.values()),
     )
@@ -66,14 +69,15 @@ def _per_unit(name: str) -> int:
     return 100 if term(name).style == "share" else 1
 
 
+def _as_typed(name: str, threshold: float | None) -> float | None:
+    return None if threshold is None else round(threshold * _per_unit(name) * 1.0, 8)
+
+
 def _ask_threshold(name: str, current: Standards) -> None:
-    entry, own, unit = term(name), getattr(current, name), _per_unit(name)
+    entry, unit = term(name), _per_unit(name)
     published = Standards(current.presets).thresholds().get(name)
     hint = "Not set" if published is None else f"{published * unit:g}"
     is_fit = name.startswith("mean_square")
-    st.session_state.setdefault(
-        f"standard {name}", None if own is None else round(own * unit * 1.0, 8)
-    )
     st.number_input(
         entry.label if is_fit else f"{entry.label}, at least{' (%)' if unit > 1 else ''}",
         0.0,
@@ -83,6 +87,7 @@ def _ask_threshold(name: str, current: Standards) -> None:
         format="%g",
         placeholder="By the scale" if name == "exact" and "naep" in current.presets else hint,
         key=f"standard {name}",
+        persist_state="session",
         on_change=_keep_standards,
         help=entry.meaning,
     )

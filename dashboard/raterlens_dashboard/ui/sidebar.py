@@ -13,7 +13,7 @@ from raterlens_dashboard import periods
 from raterlens_dashboard.candidates import with_mark_on_scale
 from raterlens_dashboard.periods import Period
 from raterlens_dashboard.study import Study
-from raterlens_dashboard.ui import policy
+from raterlens_dashboard.ui import controls, policy
 
 _METHODS: dict[Method, str] = {"pairwise": "Pairwise (recommended)", "jmle": "Joint, as in Facets"}
 _SCALES: dict[Scales, str] = {
@@ -60,19 +60,14 @@ def clear_filters() -> None:
 
 
 def reset_settings() -> None:
-    st.session_state["defaults"] = None
+    controls.start_again()
     policy.forget()
 
 
 def _start_from(settings: Settings) -> None:
-    """The controls follow a settings file or a Facets model, until the visitor moves them."""
     defaults = {key: getattr(settings, key) for key in ("method", "scales", "match", "min_overlap")}
     defaults |= {f"match_{name}": name not in settings.ignore for name in get_args(Ignorable)}
-    is_new = st.session_state.get("defaults") != defaults
-    st.session_state["defaults"] = defaults
-    st.session_state.update(
-        {key: value for key, value in defaults.items() if is_new or key not in st.session_state}
-    )
+    controls.start_from("analysis", defaults)
 
 
 def _period(ratings: Ratings) -> Period:
@@ -130,6 +125,7 @@ def _settings(ratings: Ratings) -> Settings:
         list(_METHODS),
         format_func=_METHODS.__getitem__,
         key="method",
+        persist_state="session",
         help="Joint estimation reproduces Facets, but misleads with few reads of each response.",
     )
     scales = st.selectbox(
@@ -139,18 +135,24 @@ def _settings(ratings: Ratings) -> Settings:
         format_func=_SCALES.__getitem__,
         placeholder="From the score ranges",
         key="scales",
+        persist_state="session",
         help="Who has their own set of Rasch thresholds.",
     )
     match: Match = "scores"
     if scales == "rater":
         match = st.selectbox(
-            "Agreement means", list(_MATCHES), format_func=_MATCHES.__getitem__, key="match"
+            "Agreement means",
+            list(_MATCHES),
+            format_func=_MATCHES.__getitem__,
+            key="match",
+            persist_state="session",
         )
     ignore = _ignored(ratings)
     overlap = st.number_input(
         "Minimum overlap",
         min_value=3,
         key="min_overlap",
+        persist_state="session",
         help="Responses that two raters must share for their correlation to count.",
     )
     return replace(
@@ -173,6 +175,7 @@ def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
         and not st.checkbox(
             f"{name.capitalize()} must match",
             key=f"match_{name}",
+            persist_state="session",
             help=f"Compare two scores of a response only if they are for the same {name}.",
         )
     )
