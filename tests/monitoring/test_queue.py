@@ -75,3 +75,10 @@ def test_with_nothing_to_review_the_queue_is_empty():
     queue = analyze(pd.DataFrame({"response": [1], "rater": ["A"], "score": [3]})).queue
     assert queue.empty
     assert {"response", "reason"} <= set(queue)
+
+
+def test_two_readers_are_two_however_many_scores_are_compared():
+    ratings = simulate(Design(300, 8, criteria=tuple("ABCD")), 1).ratings
+    gaps = ratings.groupby(["response", "criterion"])["score"].agg(np.ptp)
+    listed = listed_for(analyze(ratings, ignore=("criterion",)), "Discrepant")
+    assert listed >= set(gaps[gaps > 1].index.get_level_values(0)) != set()

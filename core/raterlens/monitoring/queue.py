@@ -80,7 +80,8 @@ class _Review:
         self.gap = np.nan_to_num(
             ratings.score - ratio(meetings.partner_total(ratings.score), meetings.partners)
         )
-        self.is_open = (meetings.partners < _WELL_READ - 1) & ~self._is_settled(everything)
+        readers = np.diff(meetings.cells.summed(meetings.rater, meetings.raters).indptr)
+        self.is_open = (readers < _WELL_READ)[meetings.cells.index] & ~self._is_settled(everything)
 
     def _is_settled(self, everything: Ratings) -> Bools:
         """A paper that was adjudicated, back-read or resolved, or that has a key."""
