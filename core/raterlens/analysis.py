@@ -105,7 +105,7 @@ class Analysis:
         )
 
     def _reasons_for_blanks(self, found: Findings) -> dict[str, str]:
-        blank = set(self.raters.columns[self.raters.isna().any()])
+        blank = {n for n in columns.RATERS if np.any(pd.isna(found.raters.get(n, np.nan)))}
         blank |= {name for name, value in self.summary.items() if pd.isna(value)}
         return {name: reason for name, reason in found.reasons.items() if name in blank}
 

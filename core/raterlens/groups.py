@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -77,6 +77,12 @@ class Groups:
         """A label per member, equal where a chain of shared groups joins two members."""
         leader = member[self.starts][self.index]
         return components(leader, member, members)
+
+
+@lru_cache(maxsize=1)
+def pairs_among(size: int) -> tuple[Ints, ...]:
+    """Both positions of every pair in a group. Blocks of one size come together, and share them."""
+    return np.triu_indices(size, 1)
 
 
 def components(first: Ints, second: Ints, nodes: int) -> Ints:

@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from raterlens.arrays import Floats
+
+Matrix = sparse.csr_array | sparse.csc_array | sparse.coo_array | Floats
 
 _LARGEST_DENSE = 1402
 """Past this size a factorisation's cubic cost outweighs its exactness."""
@@ -19,23 +21,29 @@ _HALVINGS = 25
 
 
 class System:
-    """A sparse, symmetric, positive definite matrix, ready to be solved."""
+    """A symmetric matrix plus a diagonal, together positive definite, ready to be solved."""
 
-    def __init__(self, matrix: sparse.csr_array | sparse.csc_array | sparse.coo_array) -> None:
-        self._given, self.size = matrix, matrix.shape[0]
+    def __init__(self, matrix: Matrix, plus: Floats | float = 0) -> None:
+        self._given, self._plus, self.size = matrix, plus, matrix.shape[0]
         self.is_small = self.size <= _LARGEST_DENSE
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
-        return self._given.tocsr()
+        matrix = sparse.csr_array(self._given)
+        if not np.any(self._plus):
+            return matrix
+        return matrix + sparse.diags_array(np.full(self.size, self._plus), format="csr")
 
     @cached_property
     def diagonal(self) -> Floats:
-        return self.matrix.diagonal()
+        return self._given.diagonal() + self._plus
 
     @cached_property
     def _factor(self) -> tuple[Floats, bool]:
-        return linalg.cho_factor(self._given.toarray(), overwrite_a=True, check_finite=False)
+        given = self._given
+        dense = given.copy() if isinstance(given, np.ndarray) else given.toarray()
+        dense[np.diag_indices(self.size)] += self._plus
+        return linalg.cho_factor(dense, overwrite_a=True, check_finite=False)
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -49,7 +57,7 @@ class System:
 
     def iterate(self, target: Floats, tolerance: float, most: int | None = None) -> Floats:
         """Solve by conjugate gradients, to this share of the target's length."""
-        scaling = sparse.diags_array(1 / self.diagonal)
+        scaling = LinearOperator(self.matrix.shape, lambda x: x / self.diagonal, dtype=float)
         return cg(self.matrix, target, M=scaling, rtol=tolerance, atol=1e-12, maxiter=most)[0]
 
     def variances(self) -> Floats:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from raterlens.agreement.meetings import group_sizes
 from raterlens.arrays import Bools, Floats, Ints, median_by, ratio, sum_by
@@ -30,9 +29,9 @@ def level_equations(
     """Least squares for value = group + member, with the groups' own levels eliminated."""
     counts = sum_by(member, None, members)
     # Differences fix levels only up to a constant; a trace of ridge settles it.
-    own = sparse.diags_array(counts + ridge + 1e-8 * (1 + counts.max()))
-    matrix = own - Gram(groups.incidence(member, members))(1 / groups.sizes)
-    return System(matrix), sum_by(member, values - groups.mean(values)[groups.index], members)
+    own = counts + ridge + 1e-8 * (1 + counts.max())
+    system = System(Gram(groups.incidence(member, members))(-1 / groups.sizes), own)
+    return system, sum_by(member, values - groups.mean(values)[groups.index], members)
 
 
 def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, response: Ints) -> Levels:
@@ -48,7 +47,7 @@ def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, respons
     # A few papers can agree by luck, so lean on the pool's scatter until there are more.
     variance = variance + 2 * scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))
     ridge = _shrinkage(system, gaps, met, scatter)
-    shrunk = System(system.matrix + ridge * sparse.eye_array(raters)).solve(gaps)
+    shrunk = System(system.matrix, ridge).solve(gaps)
     level, shrunk = (v - median_by(group, v, 0)[group] for v in (level, shrunk))
     return Levels(np.where(met, level, np.nan), np.where(met, variance**0.5, np.nan), shrunk, group)
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from raterlens.agreement.meetings import PairTotals
 from raterlens.arrays import Floats, ratio
+from raterlens.groups import pairs_among
 from raterlens.rasch.fit import Fit
 
 
@@ -35,7 +36,7 @@ def expected_agreement(fit: Fit) -> ExpectedAgreement:
         profiles, rater, point = fit.profiles(rows), meetings.rater[rows], meetings.point[rows]
         chance = _dot_products(profiles) * (rater[:, :, None] != rater[:, None, :])
         by_rating[rows] = np.einsum("cij->ci", chance)
-        left, right = np.triu_indices(rows.shape[1], 1)
+        left, right = pairs_among(rows.shape[1])
         agreed = point[:, left] == point[:, right]
         by_pair.add(rater[:, left], rater[:, right], 1.0, agreed, chance[:, left, right])
     return ExpectedAgreement(by_rating, *by_pair.totals)

@@ -47,14 +47,14 @@ def fit_rasch(meetings: Meetings, method: Method, scales: Scales | None) -> Rasc
 
 
 def rasch_findings(report: RaschReport) -> Findings:
-    table = report.raters.rename(columns={"measure": "severity", "se": "severity_se"})
-    names = (*_SEVERITY, "infit", "outfit", "exact_expected")
-    raters = {name: table[name].to_numpy() for name in names}
-    raters["rasch_kappa"] = rasch_kappa(table["exact"].to_numpy(), raters["exact_expected"])
+    table = report.rater_columns
+    raters = {name: table[name] for name in ("fair_average", "infit", "outfit", "exact_expected")}
+    raters |= {"severity": table["measure"], "severity_se": table["se"]}
+    raters["rasch_kappa"] = rasch_kappa(table["exact"], table["exact_expected"])
     found = Findings(raters, _summary(report), notes=_notes(report))
     if report.method == "jmle":
-        found.raters["group"] = table["group"].to_numpy()
-        found.summary["linked_groups"] = int(table["group"].max())
+        found.raters["group"] = table["group"]
+        found.summary["linked_groups"] = int(np.nanmax(table["group"]))
     found.explain(
         (*_SEVERITY, *_SEPARATION),
         "Severity needs responses shared with another rater, and scores that differ "

@@ -36,7 +36,7 @@ class Fit(ABC):
 
     @abstractmethod
     def profiles(self, rows: Ints) -> Floats:
-        """A vector per rating. Two ratings' dot product is their chance of agreeing."""
+        """A vector per rating, for a block of cells. A dot product is a chance of agreeing."""
 
     @property
     @abstractmethod

@@ -14,14 +14,8 @@ from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_b
 from raterlens.errors import NotEstimableError
 from raterlens.groups import Groups, components
 from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
-from raterlens.rasch.model import (
-    FACETS,
-    Model,
-    by_outcome,
-    category_chances,
-    moments,
-    outcome_covariance,
-)
+from raterlens.rasch.model import FACETS, Model, category_chances, moments
+from raterlens.rasch.outcomes import Outcomes
 from raterlens.rasch.separation import separation
 from raterlens.solving import System, maximise, scaled_rows
 
@@ -49,7 +43,7 @@ class JointFit(Fit):
         ]
         for facet in FACETS:
             estimates = self._estimates(facet)
-            origin = estimates[self._is_estimated(facet)].mean()
+            origin = estimates[self._is_estimated[facet]].mean()
             estimates -= origin
             self._ability -= origin
         self._extreme_variance = {f: self._place_extremes(f) for f in ("response", *FACETS)}
@@ -58,9 +52,10 @@ class JointFit(Fit):
         """A view of this facet's measures."""
         return self._ability if facet == "response" else self.parameters[self.model.span[facet]]
 
-    def _is_estimated(self, facet: str) -> Bools:
-        elements = getattr(self._ratings, facet)
-        return sum_by(elements.codes, self._kept, elements.size) > 0
+    @cached_property
+    def _is_estimated(self) -> dict[str, Bools]:
+        facets = {name: getattr(self._ratings, name) for name in ("response", *FACETS)}
+        return {name: sum_by(f.codes[self._kept], None, f.size) > 0 for name, f in facets.items()}
 
     def _chances_of(self, rows: Bools | Ints) -> Floats:
         log_weights = np.take(
@@ -71,9 +66,11 @@ class JointFit(Fit):
     def _place_extremes(self, facet: str) -> Floats:
         """Measure the elements left out of estimation; return their error variances."""
         elements, model = getattr(self._ratings, facet), self.model
-        rows = ~self._is_estimated(facet)[elements.codes]
+        if (is_estimated := self._is_estimated[facet]).all():
+            return np.full(elements.size, np.nan)
+        rows = ~is_estimated[elements.codes]
         for other in {"response", *FACETS} - {facet}:
-            rows &= self._is_estimated(other)[getattr(self._ratings, other).codes]
+            rows &= self._is_estimated[other][getattr(self._ratings, other).codes]
         rows = np.flatnonzero(rows & (model.top[model.owner.codes] > 0))
         element, size = elements.codes[rows], elements.size
         most = sum_by(element, model.top[model.owner.codes[rows]], size)
@@ -103,7 +100,7 @@ class JointFit(Fit):
 
     def measures(self, facet: str) -> Measures:
         elements = getattr(self._ratings, facet)
-        estimated, group = self._is_estimated(facet), self._groups(facet)
+        estimated, group = self._is_estimated[facet], self._groups(facet)
         information = sum_by(elements.codes[self._kept], self._terms[2], elements.size)
         variance = np.where(estimated, ratio(1, information), self._extreme_variance[facet])
         measure = self._estimates(facet).copy()
@@ -131,7 +128,7 @@ class JointFit(Fit):
 
     @property
     def mean_ability(self) -> float:
-        return float(self._ability[self._is_estimated("response")].mean())
+        return float(self._ability[self._is_estimated["response"]].mean())
 
     @property
     def response_reliability(self) -> float:
@@ -145,13 +142,13 @@ class JointFit(Fit):
         # At an infinite measure the score that was given is certain.
         left_out = np.flatnonzero(~self._kept)
         profiles[left_out, (model.meetings.point if by_levels else model.value)[left_out]] = 1
-        owner, slots = model.owner.codes[kept], slots_of_categories(model)
-        for category, chance in enumerate(self._chances):
-            profiles[kept, slots[owner, category]] += chance
+        owner, first = model.owner.codes[kept], kept * len(model.values)
+        for slot, chance in zip(slots_of_categories(model).T, self._chances, strict=True):
+            profiles.ravel()[first + slot[owner]] += chance
         return profiles
 
     def profiles(self, rows: Ints) -> Floats:
-        return self._profiles[rows]
+        return np.take(self._profiles, rows, axis=0)
 
 
 def _without_extremes(model: Model) -> tuple[Model, Bools]:
@@ -187,6 +184,8 @@ class _Likelihood:
         ]
         self.design = sparse.kron(model.location_design, steps[:, None], format="csr") + thresholds
         self.transposed = self.design.T.tocsr()
+        self.by_unit = Outcomes(self.unit, self.units, categories)
+        self.by_owner = Outcomes(self.owner, model.owner.size, categories)
 
     def start(self) -> Floats:
         top = self.model.top[self.owner]
@@ -209,18 +208,13 @@ class _Likelihood:
         mean, variance = moments(chances)
         shortfall = self.totals - responses.total(mean)
         inverse = 1 / (responses.total(variance) + _DAMPING)
-        expected, covariance = outcome_covariance(chances, 1.0, self.unit, self.units)
+        expected, covariance = self.by_unit.covariance(chances)
         deviation = np.arange(len(chances))[:, None] - mean
-        rows = by_outcome(deviation * chances, self.owner, model.owner.size)
-        bounds = np.append(rows.indptr[responses.starts], rows.nnz)
-        shape = (len(responses), rows.shape[1])
-        cross = sparse.csr_array((rows.data, rows.indices, bounds), shape) @ model.threshold_design
+        deviation *= chances
+        cross = self.by_owner.matrix(deviation, responses.starts) @ model.threshold_design
         cross += responses.incidence(self.unit, self.units, variance) @ model.location_design
-        information = (
-            self.transposed @ (covariance.tocsr() @ self.design)
-            - cross.T.tocsr() @ scaled_rows(cross, inverse)
-            + _DAMPING * (1 + len(mean) * 1e-4) * sparse.eye_array(self.model.size)
-        )
+        explained = cross.T.tocsr() @ scaled_rows(cross, inverse)
+        information = self.transposed @ (covariance @ self.design) - explained
         gradient = self.transposed @ (expected - self.counts) + cross.T @ (inverse * shortfall)
-        step = System(information).solve(gradient)
+        step = System(information, _DAMPING * (1 + len(mean) * 1e-4)).solve(gradient)
         return np.concatenate([step, inverse * (shortfall + cross @ step)])

@@ -36,6 +36,7 @@ class MarginalFit(Fit):
         self._units = len(model.of_unit["rater"])
         ones = np.ones(len(model.unit), dtype=np.float32)
         self._rated = self._responses.incidence(model.unit, self._units, ones)
+        self._unit_totals = sum_by(model.unit, model.category, self._units)
         self._difficulties = slice(model.span["task"].start, model.span["criterion"].stop)
         self._grid = self._choose_grid()
         self.converged = self._estimate() and estimate.converged
@@ -86,12 +87,10 @@ class MarginalFit(Fit):
         return np.exp(np.maximum(log_likelihood, -30, out=log_likelihood), out=log_likelihood)
 
     def _difficulty_step(self) -> Floats:
-        model = self.model
         design, transposed = self._design
         mean, variance = moments(self._chances)
         seen = self._rated.T @ self._posterior
-        observed = sum_by(model.unit, model.category, self._units)
-        gradient = transposed @ ((seen * mean).sum(1) - observed)
+        gradient = transposed @ ((seen * mean).sum(1) - self._unit_totals)
         information = (seen * variance).sum(1)
         per_rating = design * (information / seen.sum(1))[:, None]
         # What a response's own ability could explain tells nothing about difficulty.
@@ -99,9 +98,7 @@ class MarginalFit(Fit):
         spread = max(float(self._weights @ (self._grid - self.mean_ability) ** 2), 0.1)
         absorbed = loads * (1 / (loads.sum(1) / 2 + 1 / (spread * self._worth)))[:, None]
         matrix = transposed @ (design * information[:, None]) - loads.T @ absorbed
-        self._information = System(
-            sparse.csr_array(matrix + PRIOR_PRECISION * sparse.eye_array(len(gradient)))
-        )
+        self._information = System(matrix, PRIOR_PRECISION)
         gradient -= PRIOR_PRECISION * self.parameters[self._difficulties]
         # Lagrange's correction, which keeps the tasks and the criteria each centred on 0.
         along = np.column_stack([self._information.solve(facet) for facet in self._centred])
@@ -215,5 +212,6 @@ class MarginalFit(Fit):
 
     def profiles(self, rows: Ints) -> Floats:
         profiles = np.take(self._unit_profiles, self.model.unit[rows], axis=0)
-        profiles *= np.sqrt(self._posterior[self._responses.index[rows]])[..., None, :]
+        posterior = np.take(self._posterior, self._responses.index[rows[:, 0]], axis=0)
+        profiles *= np.sqrt(posterior)[:, None, None, :]
         return profiles.reshape(*rows.shape, -1)

@@ -181,23 +181,3 @@ def moments(chances: Floats) -> tuple[Floats, Floats]:
     category = np.arange(len(chances), dtype=float)
     mean = np.einsum("k,k...->...", category, chances)
     return mean, (np.einsum("k,k...->...", category**2, chances) - mean**2).clip(1e-12)
-
-
-def by_outcome(values: Floats, kind: Ints, kinds: int) -> sparse.csr_array:
-    """Categories-by-rows values as a sparse matrix with a column for each kind and category."""
-    categories, rows = values.shape
-    columns = (kind[:, None] * categories + np.arange(categories)).ravel()
-    bounds = np.arange(rows + 1) * categories
-    return sparse.csr_array((values.T.ravel(), columns, bounds), (rows, kinds * categories))
-
-
-def outcome_covariance(
-    chances: Floats, weights: Floats | float, kind: Ints, kinds: int
-) -> tuple[Floats, sparse.bsr_array]:
-    """Expected counts of each kind and category, and their block-diagonal covariance."""
-    categories = len(chances)
-    products = by_outcome(chances * weights, kind, kinds).T @ chances.T
-    expected = products.sum(1)
-    blocks = -products.reshape(kinds, categories, categories)
-    blocks[:, np.arange(categories), np.arange(categories)] += expected.reshape(kinds, -1)
-    return expected, sparse.bsr_array((blocks, np.arange(kinds), np.arange(kinds + 1)))

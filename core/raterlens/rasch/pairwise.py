@@ -13,15 +13,10 @@ from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings, group_sizes
 from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
+from raterlens.groups import pairs_among
 from raterlens.rasch.fit import Measures
-from raterlens.rasch.model import (
-    IMPOSSIBLE,
-    Model,
-    by_outcome,
-    moments,
-    outcome_covariance,
-    softmax,
-)
+from raterlens.rasch.model import IMPOSSIBLE, Model, moments, softmax
+from raterlens.rasch.outcomes import Outcomes
 from raterlens.solving import System, maximise, scaled_rows
 
 _MOST_PARTNERS = 24
@@ -52,7 +47,7 @@ def _compared_rows(meetings: Meetings) -> tuple[Ints, Ints, Floats]:
     for rows in meetings.cells.blocks():
         size = rows.shape[1]
         if size <= _MOST_PARTNERS + 1:
-            left, right = np.triu_indices(size, 1)
+            left, right = pairs_among(size)
         else:
             # Steps spread round the circle of readers, so that every rating has as many partners.
             steps = np.linspace(1, (size - 1) // 2, _MOST_PARTNERS // 2).astype(np.intp)
@@ -83,14 +78,15 @@ class _Likelihood:
         self.kinds = len(kinds)
         self.count = sum_by(self.table, self.weight, len(tables))
         self.given_total = sum_by(self.table, self.weight * self.given, len(tables))
-        self.outcome = kind * categories + self.given
-        self.outcome_count = sum_by(self.outcome, self.weight, self.kinds * categories)
+        self.outcomes = Outcomes(self.kind, self.kinds, categories)
+        outcome = kind * categories + self.given
+        self.outcome_count = sum_by(outcome, self.weight, self.kinds * categories)
         self.contrast = _contrast(*np.divmod(raters, meetings.raters), model.size)
-        self.possible, self.thresholds = self._outcomes(kinds)
+        self.possible, self.thresholds = self._design(kinds)
         self.prior = self._prior()
         self.to_raters, self.to_thresholds = self.contrast.T.tocsr(), self.thresholds.T.tocsr()
 
-    def _outcomes(self, kinds: Ints) -> tuple[Bools, sparse.csr_array]:
+    def _design(self, kinds: Ints) -> tuple[Bools, sparse.csr_array]:
         """For each kind and first category: whether it can occur, and its thresholds' design."""
         model, categories = self.model, self.model.categories
         owners, total = np.divmod(kinds[:, None], 2 * categories)
@@ -105,11 +101,12 @@ class _Likelihood:
 
     def _prior(self) -> sparse.csr_array:
         model = self.model
-        inner = model.threshold_design.tocoo().row
-        shift = sparse.eye_array(model.exists.size, k=1) + sparse.eye_array(model.exists.size, k=-1)
-        gaps = (shift @ model.threshold_design - 2 * model.threshold_design).tocsr()[inner]
-        is_location = np.arange(model.size) < model.span["threshold"].start
-        return PRIOR_PRECISION * (gaps.T @ gaps + sparse.diags_array(is_location * 1.0)).tocsr()
+        design = model.threshold_design
+        inner = np.flatnonzero(np.diff(design.indptr))
+        gaps = design[inner - 1] + design[inner + 1] - 2 * design[inner]
+        locations = sparse.eye_array(model.span["threshold"].start, model.size, format="csr")
+        held = sparse.vstack([locations, gaps], format="csr")
+        return PRIOR_PRECISION * (held.T.tocsr() @ held)
 
     def _chances(self, parameters: Floats) -> tuple[Floats, float]:
         """Each table's chances of each first category, and the log-likelihood."""
@@ -135,15 +132,15 @@ class _Likelihood:
 
     def _derivatives(self, chances: Floats) -> tuple[Floats, System]:
         mean, variance = moments(chances)
-        expected, covariance = outcome_covariance(chances, self.count, self.kind, self.kinds)
+        expected, covariance = self.outcomes.covariance(chances, self.count)
         gradient = self.to_raters @ (self.count * mean - self.given_total)
         gradient += self.to_thresholds @ (expected - self.outcome_count)
         deviation = np.arange(len(chances))[:, None] - mean
-        together = by_outcome(deviation * chances * self.count, self.kind, self.kinds)
+        together = self.outcomes.matrix(deviation * chances * self.count)
         cross = (self.to_raters @ together) @ self.thresholds
         information = (
             self.to_raters @ scaled_rows(self.contrast, self.count * variance)
-            + self.to_thresholds @ (covariance.tocsr() @ self.thresholds)
+            + self.to_thresholds @ (covariance @ self.thresholds)
             + (cross + cross.T)
         )
         return gradient, System(information + self.prior)
@@ -196,7 +193,9 @@ class _Likelihood:
             return scores
         excess = np.take(chances, self.table, axis=1)
         excess[self.given, np.arange(len(self.given))] -= 1
-        by_pair = by_outcome(excess * self.weight, self.kind[self.table], self.kinds)
+        by_pair = Outcomes(self.kind[self.table], self.kinds, len(excess)).matrix(
+            excess * self.weight
+        )
         owned = (meetings.responses.index[self.first], np.arange(len(self.first)))
         shape = (len(meetings.responses), len(self.first))
         response = sparse.csr_array((np.ones(len(self.first)), owned), shape)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,18 +36,22 @@ class RaschReport:
 
     @cached_property
     def raters(self) -> pd.DataFrame:
+        names = self.fit.model.meetings.ratings.rater.labels
+        return pd.DataFrame(self.rater_columns, names.rename("rater"))
+
+    @cached_property
+    def rater_columns(self) -> dict[str, Floats]:
         meetings = self.fit.model.meetings
         opportunities, observed, expected = (
             sum_by(meetings.rater, counts, meetings.raters)
             for counts in (meetings.partners, meetings.matches, self.expected.by_rating)
         )
-        return self._table("rater", self.severities).assign(
-            exact=ratio(observed, opportunities),
-            exact_expected=ratio(expected, opportunities),
-            group=number_groups(
-                self.severities.group, sum_by(meetings.rater, None, meetings.raters) > 0
-            ),
-        )
+        columns = self._columns("rater", self.severities)
+        return columns | {
+            "exact": ratio(observed, opportunities),
+            "exact_expected": ratio(expected, opportunities),
+            "group": number_groups(self.severities.group, columns["count"] > 0),
+        }
 
     @cached_property
     def _measures(self) -> dict[str, Measures]:
@@ -105,11 +110,15 @@ class RaschReport:
         return pd.DataFrame(chances.T, pd.Index(logits, name="logit"), rows["score"].to_numpy())
 
     def _table(self, facet: str, measures: Measures) -> pd.DataFrame:
+        names = getattr(self.fit.model.meetings.ratings, facet).labels
+        return pd.DataFrame(self._columns(facet, measures), names.rename(facet))
+
+    def _columns(self, facet: str, measures: Measures) -> dict[str, Any]:
         ratings = self.fit.model.meetings.ratings
         elements = getattr(ratings, facet)
         count = sum_by(elements.codes, None, elements.size)
         total = sum_by(elements.codes, ratings.score, elements.size)
-        columns = {
+        return {
             "total_score": total,
             "count": count.astype(int),
             "observed_average": ratio(total, count),
@@ -119,7 +128,6 @@ class RaschReport:
             **mean_squares(self.fit.residuals(facet)),
             "extreme": measures.extreme,
         }
-        return pd.DataFrame(columns, elements.labels.rename(facet))
 
     def _fair_average(self, facet: str, measure: Floats) -> Floats:
         """The expected score with the other facets at their means, averaged over the scales."""

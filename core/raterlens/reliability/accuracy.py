@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from raterlens.arrays import Floats, ratio, sum_by
 from raterlens.reliability.pooled import Pooled
@@ -49,7 +48,7 @@ def _profile_error(reads: Reads) -> tuple[Floats, Floats]:
     excess = gap - usual * (1 + 1 / partners)
     ridge = float(np.fmax(ratio(excess.var(), (_PROFILE_VARIETY * usual) ** 2), 1))
     own = sum_by(reads.rater, 1 - 1 / partners**2, reads.raters) + ridge
-    system = System(sparse.diags_array(own) + reads.gram()(1 / (reads.papers.sizes - 1.0) ** 2))
+    system = System(reads.gram()(1 / (reads.papers.sizes - 1.0) ** 2), own)
     estimate = usual + system.solve(sum_by(reads.rater, excess, reads.raters))
     return estimate.clip(0), excess.var() / system.diagonal
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from raterlens.agreement.meetings import Pairs, PairTotals
 from raterlens.arrays import Floats, Ints, mean_by, ratio, sum_by
+from raterlens.groups import pairs_among
 from raterlens.reliability.cohen import SMALLEST_DIVISOR
 from raterlens.reliability.reads import Reads
 
@@ -35,7 +36,7 @@ class Correlations:
 def pair_correlations(reads: Reads, pairs: Pairs) -> Correlations:
     totals = PairTotals(pairs, 6)
     for rows in reads.papers.blocks():
-        left, right = np.triu_indices(rows.shape[1], 1)
+        left, right = pairs_among(rows.shape[1])
         first, second = rows[:, left].ravel(), rows[:, right].ravel()
         met, x, y = _common_totals(reads, first, second)
         totals.add(reads.rater[first], reads.rater[second], met, x, y, x * x, y * y, x * y)
