@@ -71,6 +71,28 @@ def test_json_with_mixed_types_and_nested_ratings():
     assert ratings.set_aside["line"].tolist() == [2]
 
 
+JSON_CELLS = st.sampled_from(["1.10", "1.1", "-7", "1e3", "9" * 25, "null", "true", "[1]"]) | (
+    st.lists(st.sampled_from(['"', ":", "5", " ", "\\", "é", "2026-06-30"])).map("".join)
+).map(json.dumps)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.lists(st.tuples(st.sampled_from("aab"), JSON_CELLS), max_size=2), max_size=3))
+def test_json_lines_give_the_same_cells_read_at_once_or_one_by_one(records):
+    lines = (", ".join(f'"{key}": {cell}' for key, cell in record) for record in records)
+    text = '{"a":1.50,"b":"x"}\n' + "".join(f"{{{line}}}\n" for line in lines)
+
+    def cells(content):
+        try:
+            [table] = load(content.encode())
+        except InputError as error:
+            return str(error)
+        return table.lines.tolist(), {c.name: c.text[c.codes].tolist() for c in table.columns}
+
+    # A blank line rules out the quick way.
+    assert cells(text) == cells(text + "\n\n")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

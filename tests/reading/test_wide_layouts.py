@@ -152,3 +152,24 @@ def test_files_that_score_the_same_responses_lose_nothing_in_silence():
 def test_an_export_is_known_however_its_headers_are_respelled():
     content = b'Annotation Id,ANNOTATOR,Id,Lead Time,Style\n9,A,1,2.5,"[{""rating"": 4}]"\n'
     assert rows(read(content)) == [["1", "A", 4]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [{"Zing": lambda t: t["Zing"] % 3}, {"Who": ["R01", "R02"] * 20}],
+    ids=["different ranges", "a column of raters' names"],
+)
+def test_unknown_headers_are_asked_about_where_the_cells_suggest_criteria(panel, cells):
+    table = panel.set_axis(["Hook", "Punch", "Zing"], axis="columns").assign(**cells)
+    with pytest.raises(QuestionError, match="may be raters or criteria"):
+        read(table)
+    assert read(table, layout="column per rater").rater.size == 3
+
+
+def test_a_harsh_rater_a_slip_or_a_fact_about_the_essay_raises_no_question(panel):
+    table = panel.assign(Ana=panel["Ana"].clip(upper=3), Genre=["story", "letter"] * 20)
+    table.loc["e0", "Mark"] = 44
+    table.loc["e1":"e5", "Max"] = 99
+    ratings = read(table)
+    assert ratings.rater.labels.tolist() == ["Ana", "Mark", "Max"]
+    assert any("are criteria instead" in note for note in ratings.notes)

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 120
 QUERY_NEEDS_A_DATABASE = "A query needs one database as its source, such as sqlite:///scores.db."
-_BATCH = 20_000
+# Few rows at a time keep the garbage collector idle; many save trips to a server.
+_BATCH = {"sqlite": 500, "postgresql": 20_000}
 _SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 # A Path turns "://" into ":/".
 _SCHEME = re.compile(r"\s*(?:(?:\w[\w+]+:)+//|(?:postgres|sqlite)[\w+]*:[/\\])", re.IGNORECASE)
@@ -198,7 +199,7 @@ def _rows(connection: "Connection", query: str) -> pd.DataFrame:
         names = list(result.keys()) if result.returns_rows else []
         if not names:
             raise InputError("the query must be a SELECT of some columns")
-        columns = _columns(result.partitions(_BATCH), len(names))
+        columns = _columns(result.partitions(_BATCH[connection.dialect.name]), len(names))
     return pd.DataFrame(dict(enumerate(map(_typed, columns)))).set_axis(names, axis="columns")
 
 

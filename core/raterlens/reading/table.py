@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterlens.arrays import Bools, Floats, Ints, compact, repeated
+from raterlens.reading.strings import normalized, to_arrow, to_index
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
@@ -36,8 +37,12 @@ class Column:
     def of(cls, name: str, cells: pd.Series) -> Self:
         if cells.dtype.kind == "M":
             return cls(name, np.arange(len(cells)), pd.Index(cells))
-        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "i" and cells.min() >= 0:
-            numbers, codes = compact(cells.to_numpy())
+        if isinstance(cells.dtype, pd.StringDtype):
+            coded = to_arrow(cells).dictionary_encode(null_encoding="encode")
+            return cls(name, np.asarray(coded.indices, dtype=np.intp), to_index(coded.dictionary))
+        is_whole = isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "i"
+        if is_whole and (numbers := cells.to_numpy()).min(initial=0) >= 0:
+            numbers, codes = compact(numbers)
             return cls(name, codes, pd.Index(numbers))
         try:
             codes, values = cells.factorize(use_na_sentinel=False)
@@ -48,7 +53,7 @@ class Column:
 
     @classmethod
     def constant(cls, text: str, rows: int) -> Self:
-        return cls(text, repeated(0, rows), pd.Index([text]))
+        return cls(text, repeated(0, rows), to_index(pa.array([text])))
 
     @property
     def names(self) -> list[str]:
@@ -64,14 +69,14 @@ class Column:
     @cached_property
     def text(self) -> pd.Index:
         """Each value as a person would type it; empty for a blank."""
-        if self.values.dtype.kind in "iu":
-            return pd.Index(
-                pc.cast(pa.array(self.values), pa.large_string()).fill_null(""), dtype="str"
-            )
         text = self.values
-        if text.dtype.kind != "M" and not isinstance(text.dtype, pd.StringDtype):
+        if text.dtype.kind in "iu":
+            return to_index(pc.cast(pa.array(text), pa.large_string()).fill_null(""))
+        if text.dtype.kind == "M":
+            text = text.astype("str")
+        elif not isinstance(text.dtype, pd.StringDtype):
             text = pd.Index([cell_text(value) for value in text], dtype="str")
-        return _normalized(text.astype("str").fillna("").str.strip(_PADDING), "NFC")
+        return normalized(pc.utf8_trim(to_arrow(text).fill_null(""), _PADDING), "NFC")
 
     @cached_property
     def numbers(self) -> Floats:
@@ -83,16 +88,16 @@ class Column:
         if text.str.contains("[/¼½¾]").any():
             for fraction, decimals in _FRACTIONS.items():
                 text = text.str.replace(fraction, decimals, regex=True)
-        text = _normalized(text, "NFKC").str.replace(",", ".").str.replace("\u2212", "-")
+        text = normalized(to_arrow(text), "NFKC").str.replace(",", ".").str.replace("\u2212", "-")
         digits = pc.extract_regex(pa.array(text), _DECORATED_NUMBER)
         return np.asarray(pc.cast(pc.struct_field(digits, "n"), pa.float64()), dtype=float)
 
     @cached_property
     def blanks(self) -> Bools:
         """Which values are blank."""
-        return np.asarray(
-            self.values.isna() if self.values.dtype.kind in "iufM" else self.text == ""
-        )
+        if self.values.dtype.kind in "iufM":
+            return np.asarray(self.values.isna())
+        return np.asarray(pc.binary_length(to_arrow(self.text))) == 0
 
     @cached_property
     def counts(self) -> Ints:
@@ -127,11 +132,7 @@ class Table:
     """The name of its sheet, or of its file without the extension."""
 
     @classmethod
-    def of(cls, cells: pd.DataFrame, names: Sequence[Any], first_line: int) -> Self:
-        return cls.of_columns([Column.of("", c) for _, c in cells.items()], names, first_line)
-
-    @classmethod
-    def of_columns(cls, cells: Sequence[Column], names: Sequence[Any], first_line: int) -> Self:
+    def of(cls, cells: Sequence[Column], names: Sequence[Any], first_line: int) -> Self:
         """Leaves out blank rows, and blank columns that have no name."""
         named = (replace(c, name=n) for c, n in zip(cells, _distinct_names(names), strict=True))
         columns = [
@@ -208,12 +209,6 @@ def combined(*codes: Ints) -> Ints:
                 key = compact(key)[1]
             key = key * size + more
     return key
-
-
-def _normalized(text: pd.Index, form: Literal["NFC", "NFKC"]) -> pd.Index:
-    """An accent may be stored as part of its letter or after it."""
-    plain = pc.all(pc.string_is_ascii(pa.array(text)), min_count=0).as_py()
-    return text if plain else text.str.normalize(form).astype("str")
 
 
 def _distinct_names(names: Sequence[Any]) -> list[str]:

@@ -18,6 +18,7 @@ from raterlens.reading.layouts.roles import Roles
 from raterlens.reading.limits import MOST_RATERS, require_at_most
 from raterlens.reading.read_types import read_types
 from raterlens.reading.scales.scoring import Scoring
+from raterlens.reading.strings import holds, matches
 from raterlens.reading.table import Table, combined
 from raterlens.reading.times import Times, read_times
 from raterlens.reading.wording import counted
@@ -107,9 +108,9 @@ def _set_aside_nameless(cells: Roles, ledger: Ledger) -> None:
 def _refuse_swallowed_rows(cells: Roles, ledger: Ledger) -> None:
     """A stray quotation mark in a CSV file folds the rows up to the next one into one cell."""
     for column in (cells[role] for role in (Role.RESPONSE, Role.RATER, Role.SCORE)):
-        if column.values.dtype.kind != "O":
+        if column.values.dtype.kind != "O" or not holds(column.text, "\n").any():
             continue
-        folded = np.asarray(column.text.str.contains(r"^[^\n]*[,;\t]\d[^\n]{0,40}\n[^\n ]*[,;\t]"))
+        folded = matches(column.text, r"^[^\n]*[,;\t]\d[^\n]{0,40}\n[^\n ]*[,;\t]")
         if folded.any():
             line = ledger.table.lines[ledger.rows(np.flatnonzero(folded[column.codes]))[0]]
             raise InputError(f"A quotation mark on line {line} is not closed on that line.")

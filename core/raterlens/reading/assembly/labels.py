@@ -4,9 +4,12 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from raterlens.arrays import Ints, compact
+from raterlens.arrays import Ints, compact, repeated
 from raterlens.ratings import Facet
+from raterlens.reading.strings import matches, to_arrow, to_index
 from raterlens.reading.table import Column
 from raterlens.reading.wording import listed
 
@@ -18,17 +21,19 @@ def to_facet(column: Column, blank: str = "", natural: bool = True) -> Facet:
     if counting and values.is_unique:
         return Facet(column.codes, column.text)
     text = _without_decimals(column.text)
-    codes, names = (text.where(~column.blanks, blank) if blank else text).factorize()
-    labels = pd.Index(names)
-    order = _natural_order(labels) if natural else _quick_order(labels)
+    text = text.where(~column.blanks, blank) if blank and column.blanks.any() else text
+    coded = to_arrow(text).dictionary_encode()
+    order = _natural_order(coded.dictionary) if natural else _quick_order(coded.dictionary)
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
-    return Facet(rank[codes][column.codes], labels[order])
+    return Facet(
+        rank.take(coded.indices).take(column.codes), to_index(coded.dictionary.take(order))
+    )
 
 
 def respelled(column: Column) -> Column:
     """Words that differ only in case or spacing, all in their commonest spelling."""
-    if column.values.dtype.kind != "O" or (plain := _plain(column.text)).is_unique:
+    if column.values.dtype.kind != "O" or (plain := _shared_spellings(column.text)) is None:
         return column
     spellings = pd.DataFrame({"plain": plain, "text": column.text, "count": column.counts})
     ranked = spellings.sort_values(["count", "text"], ascending=False)
@@ -38,8 +43,7 @@ def respelled(column: Column) -> Column:
 
 def lookalike_notes(facet: Facet, noun: str) -> list[str]:
     """Identifiers are never merged, since "aB3" and "Ab3" may be two people."""
-    plain = _plain(facet.labels)
-    if len(plain.unique()) == len(plain):  # is_unique would make a Python string of each.
+    if (plain := _shared_spellings(facet.labels)) is None:
         return []
     alike = plain.duplicated(keep=False)
     names = listed(facet.labels[alike][plain[alike].argsort()])
@@ -48,34 +52,36 @@ def lookalike_notes(facet: Facet, noun: str) -> list[str]:
 
 def used_only(facet: Facet, ratings: Ints) -> Facet:
     """The facet for these ratings, without the labels that they leave unused."""
-    codes = facet.codes[ratings]
-    if np.bincount(codes, minlength=facet.size).all():
-        return Facet(codes, facet.labels)
-    used, codes = compact(codes)
-    return Facet(codes, facet.labels[used])
+    if facet.size == 1:
+        return Facet(repeated(0, len(ratings)), facet.labels)
+    used, codes = compact(facet.codes[ratings])
+    return Facet(codes, facet.labels if len(used) == facet.size else facet.labels[used])
 
 
 def _without_decimals(text: pd.Index) -> pd.Index:
     """An export of a float column writes every identifier like 7.0."""
-    whole = r"(\d+\.0)?"
-    floats = text[:3].str.fullmatch(whole).all() and text.str.fullmatch(whole).all()
+    whole = r"^(\d+\.0)?$"
+    floats = re.match(whole, text[0]) and matches(text, whole).all()
     return text.str.removesuffix(".0") if floats else text
 
 
-def _plain(text: pd.Index) -> pd.Index:
-    return text.str.lower().str.replace(" ", "").str.removesuffix(".")
+def _shared_spellings(text: pd.Index) -> pd.Index | None:
+    """The names without case, spaces or a full stop; None if that leaves them all different."""
+    plain = pc.replace_substring(pc.utf8_lower(to_arrow(text)), " ", "")
+    plain = pc.if_else(pc.ends_with(plain, "."), pc.utf8_slice_codeunits(plain, 0, -1), plain)
+    return None if len(plain.unique()) == len(plain) else to_index(plain)
 
 
-def _natural_order(labels: pd.Index) -> Ints:
+def _natural_order(labels: pa.Array) -> Ints:
     keys = [
         (re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label)
-        for label in labels.tolist()
+        for label in labels.to_pylist()
     ]
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
 
 
-def _quick_order(labels: pd.Index) -> Ints:
-    order = labels.argsort()
+def _quick_order(labels: pa.Array) -> Ints:
+    order = np.asarray(pc.array_sort_indices(labels), dtype=np.intp)
     # Words such as "Total" in a footer must not change how the numbers sort.
-    length = np.where(labels.str.isdecimal(), labels.str.len(), np.inf)
+    length = np.where(pc.utf8_is_decimal(labels), pc.utf8_length(labels), np.inf)
     return order[np.argsort(length[order], kind="stable")]

@@ -23,8 +23,8 @@ def settle_repeats(
 
     Within a case and occasion the latest rating stands, as do all that are `exempt`.
     """
-    kept = np.flatnonzero(ledger.kept)
-    order = kept[np.argsort(case[kept], kind="stable")]
+    order = np.argsort(case, kind="stable")
+    order = order if ledger.kept.all() else order[ledger.kept[order]]
     again = np.diff(case[order]) == 0
     if not again.any():
         return order, np.zeros(len(order), dtype=np.intp)

@@ -17,13 +17,16 @@ from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.headers import Role
 from raterlens.reading.scales import grades, grids
 from raterlens.reading.scales.grids import StatedScale, Tally
-from raterlens.reading.scales.odd_scores import CODES, without_odd_scores
+from raterlens.reading.scales.odd_scores import CODES, is_code, without_odd_scores
 from raterlens.reading.scales.scoring import Scoring, known_scale, numerals
 from raterlens.reading.table import Column, combined
 from raterlens.reading.wording import counted, listed
 
 Rubrics = list[StatedScale | None]
 """Each item's scale where it is stated or its grades are well known."""
+_NO_CONDITIONS = pd.DataFrame(
+    columns=["response", "task", "criterion", "rater", "code"], dtype="str"
+)
 
 
 class _Kind(IntEnum):
@@ -122,9 +125,7 @@ def read_keys(column: Column, scores: Scores, scoring: Scoring) -> Floats:
         keys[:] = (
             StatedScale.graded(scale.grades).numbers(column, numbers) if scale.grades else numbers
         )
-        keys[
-            ~spoken | (np.isin(keys, CODES) & ((keys < scale.low) | (keys > 1.5 * scale.high)))
-        ] = np.nan
+        keys[~spoken | (is_code(keys) & ((keys < scale.low) | (keys > 1.5 * scale.high)))] = np.nan
     return table[scores.scale, column.codes]
 
 
@@ -133,7 +134,7 @@ def condition_codes(
 ) -> pd.DataFrame:
     """The `coded` ratings, but for those whose rater has a score for the same thing that stands."""
     if not coded.any():
-        return pd.DataFrame(columns=[*map(str, facets), "code"], dtype="str")
+        return _NO_CONDITIONS.copy(deep=False)
     response = facets[Role.RESPONSE]
     concerned = np.bincount(response.codes[coded], minlength=response.size) > 0
     rows = np.flatnonzero(concerned[response.codes] & (coded | scored))
@@ -176,7 +177,7 @@ def _add_known_rubrics(
     spoken = scoring.is_spoken(column)
     if not (words := spoken & np.isnan(numbers)).any():
         return
-    worded = _worded_items(rubrics, entries, column, spoken & ~np.isin(numbers, CODES), words)
+    worded = _worded_items(rubrics, entries, column, spoken & ~is_code(numbers), words)
 
     def counts_of(items: list[int]) -> Floats:
         own = entries.among(items)
@@ -249,7 +250,7 @@ def _kinds_of_text(column: Column, scoring: Scoring) -> Ints:
     if column.values.dtype.kind == "O":
         word = np.asarray(column.text.str.fullmatch(r"\pL[^\n]{0,39}"))
     return np.select(
-        [column.blanks, missing, coded | word, np.isin(column.numbers, CODES)],
+        [column.blanks, missing, coded | word, is_code(column.numbers)],
         [_Kind.BLANK, _Kind.MISSING_CODE, _Kind.CONDITION, _Kind.MISSING_CODE],
         _Kind.OTHER_TEXT,
     )

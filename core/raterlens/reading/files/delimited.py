@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from raterlens.errors import InputError
-from raterlens.reading.files.headings import Heading, find_heading
-from raterlens.reading.headers import HEADER_ROWS, find_header, likeness
+from raterlens.reading.files.headings import TOP_ROWS, Heading, find_heading
+from raterlens.reading.headers import find_header, likeness
 from raterlens.reading.limits import require_shape
 from raterlens.reading.table import Column, Table, cell_text
 from raterlens.reading.times import iso_times
@@ -28,7 +28,6 @@ _SAMPLE = 2**21
 _CHARACTERS_AT_ONCE = 2**22
 _CELLS_AT_ONCE = 500_000
 _MANY_VALUES = 5_000
-_TOP = HEADER_ROWS + 3
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _END = "\uffff"
 """Follows the last line. It ends up inside a cell if a quotation mark is left open."""
@@ -49,7 +48,7 @@ def read_delimited(file: IO[bytes], encoding: str, name: str) -> Table:
         columns = _coded(_irregular(file, encoding, separator, heading), heading, name)
     for column in columns:
         _refuse_folded_rows(column, separator, heading)
-    return heading.applied(Table.of_columns(columns, heading.names, heading.rows + 1))
+    return heading.applied(Table.of(columns, heading.names, heading.rows + 1))
 
 
 @contextmanager
@@ -66,7 +65,7 @@ def _top_rows(sample: str, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     lines = io.StringIO(sample, newline="")
     try:
-        rows.extend(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _TOP))
+        rows.extend(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), TOP_ROWS))
     except csv.Error:  # With the wrong separator, a long line is one cell that is too long.
         return rows
     return rows

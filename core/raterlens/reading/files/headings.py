@@ -11,6 +11,8 @@ from raterlens.reading.headers import HEADER_ROWS, find_header, meanings
 from raterlens.reading.table import Table, cell_text
 from raterlens.reading.wording import listed
 
+TOP_ROWS = HEADER_ROWS + 3
+"""The most rows that `find_heading` looks at."""
 _QUESTION_ID = re.compile(r"(\d+_)?Q(ID)?\d+([._#]\w+)*")
 # Some hold numbers that would pass for scores.
 _QUALTRICS_RECORDS = {
@@ -36,7 +38,7 @@ class Heading:
 
 def find_heading(rows: Sequence[Sequence[Any]]) -> Heading:
     header = find_header(rows)
-    top = [[cell_text(cell) for cell in row] for row in rows[: min(header + 4, HEADER_ROWS + 3)]]
+    top = [[cell_text(cell) for cell in row] for row in rows[: min(header + 4, TOP_ROWS)]]
     return _qualtrics(top) or _two_tiers(top, header) or Heading(rows[header], header + 1)
 
 

@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
 import pyarrow.parquet
 
 from raterlens.errors import InputError
 from raterlens.reading import limits
-from raterlens.reading.table import Table
+from raterlens.reading.table import Column, Table
 
 Record = dict[str, Any]
 
@@ -25,7 +28,7 @@ _MERE_GROUPS = {"scores", "ratings", "marks", "grades", "criteria", "data", "met
 def read_frame(frame: pd.DataFrame) -> Table:
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index([n for n in frame.index.names if n not in frame.columns])
-    return Table.of(frame, list(frame.columns), first_line=1)
+    return Table.of([Column.of("", c) for _, c in frame.items()], list(frame.columns), first_line=1)
 
 
 def read_parquet(file: IO[bytes], name: str) -> Table:
@@ -51,6 +54,8 @@ def read_parquet(file: IO[bytes], name: str) -> Table:
 def read_json(text: str, name: str) -> Table:
     """JSON Lines, or an array of records, whose `line` is its place in the array."""
     try:
+        if (flat := _flat_lines(text)) is not None:
+            return read_frame(flat)
         numbered = [(line, row) for line, value in _values(text) for row in _rows(value, line)]
         names = list(dict.fromkeys(key for _, row in numbered for key in row))
         limits.require_shape(len(numbered), len(names), "it")
@@ -61,6 +66,29 @@ def read_json(text: str, name: str) -> Table:
     except (RecursionError, ValueError) as error:
         raise InputError(f"{name} cannot be read as JSON: {error}") from error
     return replace(table, lines=np.array([line for line, _ in numbered], int)[table.lines - 1])
+
+
+def _flat_lines(text: str) -> pd.DataFrame | None:
+    """Several times faster, but only for a record on each line with the first one's fields."""
+    lines = text.count("\n") + (not text.endswith("\n"))
+    if not text.startswith("{") or text.count("\n{") + 1 != lines:
+        return None
+    first = next(_values(text))[1]
+    if not first or not all(isinstance(cell, str | None) for cell in first.values()):
+        return None
+    limits.require_shape(lines, len(first), "it")
+    # Numbers are quoted to stay as typed. Within a string that breaks the syntax, and so fails.
+    with suppress(pa.ArrowInvalid, UnicodeError):
+        content = pa.scalar(text, pa.large_string())
+        quoted = pc.replace_substring_regex(content, r'": ?(-?\d[-+.\deE]*)', r'":"\1"')
+        schema = pa.schema(dict.fromkeys(first, pa.large_string()))
+        table = pa.json.read_json(
+            pa.BufferReader(quoted.as_buffer()),
+            pa.json.ReadOptions(use_threads=False),
+            pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        return table.to_pandas(use_threads=False) if len(table) == lines else None
+    return None
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:

@@ -4,6 +4,7 @@ Calamine allocates a sheet's whole rectangle and aborts if it cannot, so one far
 file would end the process that opens it. This one is expendable, and has a cap on memory.
 """
 
+import gc
 import io
 import pickle
 import sys
@@ -45,16 +46,17 @@ def _rows(book: CalamineWorkbook, title: str, most_cells: int) -> list[list[Any]
 
 
 def _sheets(content: bytes, wanted: list[str], most_cells: int) -> dict[str, Any]:
-    """Each sheet's rows; None for one that is hidden or not wanted."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets: dict[str, Any] = dict.fromkeys(book.sheet_names)
     for sheet in book.sheets_metadata:
         if sheet.name in wanted if wanted else sheet.visible == SheetVisibleEnum.Visible:
-            rows = sheets[sheet.name] = _rows(book, sheet.name, most_cells)
+            rows = _rows(book, sheet.name, most_cells)
             most_cells -= sum(map(len, rows))
+            sheets[sheet.name] = list(zip(*rows, strict=True))
     return sheets
 
 
 if __name__ == "__main__":
     _cap_memory()
+    gc.disable()  # Nothing here is garbage, and looking for it is slow among so many rows.
     pickle.dump(_sheets(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -14,8 +14,8 @@ import pandas as pd
 
 from raterlens.errors import InputError, QuestionError
 from raterlens.reading import limits
-from raterlens.reading.files.headings import find_heading
-from raterlens.reading.table import Table
+from raterlens.reading.files.headings import TOP_ROWS, find_heading
+from raterlens.reading.table import Column, Table
 from raterlens.reading.wording import listed
 
 ZIP = b"PK\x03\x04"
@@ -31,9 +31,9 @@ def read_workbook(content: bytes, name: str, wanted: Sequence[str]) -> list[Tabl
     if absent := [title for title in wanted if title not in sheets]:
         message = f"{name} has no sheet named {listed(absent)}. It has {listed(sheets, 30)}."
         raise QuestionError(message, "sheets", sheets)
-    hidden = [] if wanted else [title for title, rows in sheets.items() if rows is None]
+    hidden = [] if wanted else [title for title, cells in sheets.items() if cells is None]
     notes = (f"Hidden sheets are not read: {listed(hidden)}.",) if hidden else ()
-    tables = [_table(rows, title) for title, rows in sheets.items() if rows]
+    tables = [_table(cells, title) for title, cells in sheets.items() if cells]
     return [replace(table, notes=table.notes + notes) for table in tables]
 
 
@@ -47,6 +47,7 @@ def _unpacked(content: bytes, name: str) -> int:
 
 
 def sheet_cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
+    """Each sheet's columns; None for one that is hidden or not wanted."""
     program = [sys.executable, "-P", str(Path(__file__).with_name("workbook_cells.py"))]
     request = pickle.dumps((content, wanted, limits.MOST_WORKBOOK_CELLS))
     try:
@@ -70,7 +71,8 @@ def sheet_cells(content: bytes, name: str, wanted: list[str]) -> dict[str, Any]:
     )
 
 
-def _table(rows: list[list[Any]], title: str) -> Table:
-    heading = find_heading(rows)
-    cells = pd.DataFrame(rows[heading.rows :], columns=range(len(heading.names)), dtype=object)
-    return replace(heading.applied(Table.of(cells, heading.names, heading.rows + 1)), origin=title)
+def _table(columns: list[tuple[Any, ...]], title: str) -> Table:
+    heading = find_heading(list(zip(*(cells[:TOP_ROWS] for cells in columns), strict=True)))
+    coded = [Column.of("", pd.Series(cells[heading.rows :], dtype=object)) for cells in columns]
+    table = Table.of(coded, heading.names, heading.rows + 1)
+    return replace(heading.applied(table), origin=title)

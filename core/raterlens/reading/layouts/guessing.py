@@ -9,7 +9,7 @@ from raterlens.errors import InputError, QuestionError
 from raterlens.reading.headers import Role, words
 from raterlens.reading.layouts.blocks import Layout
 from raterlens.reading.layouts.origins import with_origin
-from raterlens.reading.layouts.parallel import sift_parallel_names
+from raterlens.reading.layouts.parallel import are_on_different_scales, sift_parallel_names
 from raterlens.reading.layouts.per_criterion import one_rater_a_row
 from raterlens.reading.layouts.roles import (
     Roles,
@@ -177,7 +177,26 @@ def _without_rater(sheet: Sheet, roles: Roles) -> Layout:
         return _wide(sheet, roles | {Role.RATER: labels}, Role.RESPONSE)
     if kind not in (None, Role.RATER):
         raise _raters_or_criteria(columns, "and a column names the rater")
-    return _wide(sheet, roles, Role.RATER)
+    layout = _wide(sheet, roles, Role.RATER)
+    return layout if kind or sheet.choices.positions else _assumed_raters(sheet, layout)
+
+
+def _assumed_raters(sheet: Sheet, layout: Layout) -> Layout:
+    """Unknown headers are nearly always people's names, unless the cells speak against that."""
+    columns = [block.roles[Role.SCORE] for block in layout.blocks]
+    unused = [column for column in sheet.free if layout.role_of(column) == "ignore"]
+    if rater := next(filter(_lists_raters, unused), None):
+        raise _raters_or_criteria(columns, f'and "{rater.name}" names the rater')
+    if are_on_different_scales(columns):
+        raise _raters_or_criteria(columns, "(their ranges differ) and a column names the rater")
+    remark = "If those headers are criteria instead, the table needs a column for the rater."
+    return replace(layout, remarks=[*layout.remarks, remark])
+
+
+def _lists_raters(column: Column) -> bool:
+    """A few names such as "R01" or an e-mail address, each in several rows."""
+    names = column.text[column.counts > 0]
+    return len(names) <= column.counts.sum() / 2 and kind_of(names[:50].tolist()) == Role.RATER
 
 
 def _is_bare_id(column: Column) -> bool:

@@ -14,6 +14,7 @@ from raterlens.reading.layouts.criteria import (
     sample,
 )
 from raterlens.reading.names import kind_of, kind_of_name, mark_in, plain, without_score_word
+from raterlens.reading.scales.grids import PLENTY
 from raterlens.reading.scales.odd_scores import CODES
 from raterlens.reading.table import Column
 
@@ -59,6 +60,18 @@ def sift_parallel(columns: list[Column], said: set[Column], across: Role) -> Unu
             unused[column] = COMPUTED
     kept = {column: own for column, own in samples.items() if column not in unused}
     return unused | {c: why for c, why in _strangers(kept, across).items() if c not in said}
+
+
+def are_on_different_scales(columns: list[Column]) -> bool:
+    """Whether, on the same responses, one column's high scores are over twice another's."""
+    samples = [np.where(np.isin(s, _MISSING_CODES), np.nan, s) for s in map(sample, columns)]
+    scores = np.column_stack(samples)
+    scores = scores[np.isfinite(scores).all(axis=1)]
+    if len(scores) < PLENTY:
+        return False
+    # A quantile, since a slip such as 44 for 4 is not the top of a scale.
+    tops = np.quantile(scores, 0.95, axis=0, method="lower")
+    return bool(tops.max() > 2 * max(tops.min(), 1))
 
 
 def _by_name(column: Column, columns: list[Column]) -> str | None:

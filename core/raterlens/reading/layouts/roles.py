@@ -165,7 +165,9 @@ def _is_plainly_read_type(name: str) -> bool:
 
 def _is_prose(column: Column) -> bool:
     """The essay itself, rather than its name."""
-    return column.values.dtype.kind == "O" and bool(np.mean(column.text[:100].str.count(" ")) > 5)
+    if column.values.dtype.kind != "O":
+        return False
+    return bool(np.mean([text.count(" ") for text in column.text[:100].tolist()]) > 5)
 
 
 def _response_and_task(candidates: list[Column], has_task: bool) -> Roles:

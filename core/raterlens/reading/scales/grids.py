@@ -168,6 +168,8 @@ def share_scales(tallies: list[Tally]) -> tuple[list[Scale], Ints]:
 def _surprise(narrow: Tally, wide: Tally) -> float:
     """Minus the log of the chance that one rubric gave both tallies their ranges and grids."""
     a, b = narrow.scale, wide.scale
+    if a == b:
+        return 0
     if not a.points and not b.points:
         return 0 if 2 * (min(a.high, b.high) - max(a.low, b.low)) >= b.high - b.low else math.inf
     halved = 2 * (a.high - a.low) <= b.high - b.low

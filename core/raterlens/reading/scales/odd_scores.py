@@ -2,27 +2,31 @@
 
 import numpy as np
 
-from raterlens.arrays import Floats
+from raterlens.arrays import Bools, Floats
 from raterlens.ratings import MOST_CATEGORIES
 from raterlens.reading.scales.grids import PLENTY, Tally
 
 CODES = np.array(
     [-9999, -999, -99, -98, -97, -88, -77, -9, -8, -7, -2, -1, 77, 88, 97, 98, 99, 888, 999, 9999.0]
 )
-"""What people type for a missing score."""
+"""What people type for a missing score, in order."""
+
+
+def is_code(numbers: Floats) -> Bools:
+    return CODES.take(CODES.searchsorted(numbers), mode="clip") == numbers
 
 
 def without_odd_scores(tallies: list[Tally]) -> tuple[list[Tally], list[Floats]]:
     """Each tally's real scores, and its missing codes. Small tallies are judged together."""
     everything = Tally.pooled(tallies)
-    shared_codes = np.r_[_missing_codes(everything), _nine(everything)]
+    shared_codes = np.append(_missing_codes(everything), _nine(everything))
     shared_strays = _strays(_without(everything, shared_codes), leap=1.8)
     cleaned, codes = [], []
     for tally in tallies:
         alone = tally.total >= PLENTY and len(tallies) > 1
         own = tally.total >= 4 and len(tallies) > 1
-        codes.append(np.r_[shared_codes, _missing_codes(tally)] if own else shared_codes)
-        rest = _without(tally, np.r_[codes[-1], shared_strays])
+        codes.append(np.append(shared_codes, _missing_codes(tally)) if own else shared_codes)
+        rest = _without(tally, np.append(codes[-1], shared_strays))
         # A score that is ordinary on another criterion has to stand out further.
         cleaned.append(_without(rest, _strays(rest, leap=3)) if alone else rest)
     return cleaned, codes
@@ -34,9 +38,9 @@ def _without(tally: Tally, scores: Floats) -> Tally:
 
 def _missing_codes(tally: Tally) -> Floats:
     """Customary codes that stand well apart from the other scores."""
-    suspect = np.isin(tally.scores, CODES)
-    codes, usual = tally.scores[suspect], tally[~suspect]
-    if not len(codes) or not usual.total:
+    suspect = is_code(tally.scores)
+    codes = tally.scores[suspect]
+    if not len(codes) or not (usual := tally[~suspect]).total:
         return codes[:0]
     low, high = _without(usual, _strays(usual, leap=1.8)).scores[[0, -1]]
     # 77 or 88 is more often a true percentage than 99 is, so it has to stand further out.

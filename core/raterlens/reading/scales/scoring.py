@@ -11,7 +11,7 @@ from raterlens.choices import Choices, Points
 from raterlens.errors import QuestionError
 from raterlens.reading.scales import grades
 from raterlens.reading.scales.grids import StatedScale
-from raterlens.reading.scales.odd_scores import CODES
+from raterlens.reading.scales.odd_scores import is_code
 from raterlens.reading.table import Column
 from raterlens.reading.wording import listed
 
@@ -128,7 +128,7 @@ def numerals(column: Column) -> Floats:
 
 def known_scale(column: Column, given: Bools) -> StatedScale | None:
     """The scale of these values, if they are grades in a well-known order."""
-    text = column.text[given & ~np.isin(column.numbers, CODES)]
+    text = column.text[given & ~is_code(column.numbers)]
     if len(text) > 10_000:
         return None
     spelling = dict(sorted(zip(grades.plain(text), text, strict=True), reverse=True))

@@ -13,6 +13,7 @@ from raterlens.arrays import Ints
 from raterlens.errors import InputError
 from raterlens.reading.specifications.files import Text
 from raterlens.reading.specifications.syntax import OWN, Line, split
+from raterlens.reading.strings import matches, to_arrow
 
 _BREAK = "\x1f"
 
@@ -35,7 +36,7 @@ class Cells:
         lines = pd.concat([_data_lines(s, with_own_lines) for s in sources], ignore_index=True)
         if lines.empty:
             raise InputError("The specification has no ratings after Data=.")
-        rows = pc.split_pattern(pa.array(lines.pop("cells").tolist(), pa.large_string()), _BREAK)
+        rows = pc.split_pattern(to_arrow(lines.pop("cells")), _BREAK)
         flat = pa.concat_arrays([pa.array([""], pa.large_string()), rows.flatten()])
         coded, offsets = flat.dictionary_encode(), np.asarray(rows.offsets, dtype=np.intp) + 1
         codes = np.asarray(coded.indices, dtype=np.intp)
@@ -54,20 +55,20 @@ def _data_lines(source: Text, with_own_lines: bool) -> pd.DataFrame:
     text = pd.Series(source.lines, dtype="str").str.strip(" ")
     if with_own_lines:
         text = text.str.removeprefix(OWN)
-    text = text[text.str.contains(r'^[\s,"]*[^\s,";*%]')]
+    text = text[matches(text, r'^[\s\v\pZ,"]*[^\s\v\pZ,";*%]')]
     cells = _separated(text.str.replace(_BREAK, " "))
     return pd.DataFrame({"file": source.name, "line": text.index + 1, "text": text, "cells": cells})
 
 
 def _separated(text: pd.Series) -> pd.Series:
     # To Facets a semicolon starts a comment, but much of Europe saves CSV with them.
-    if text.str.contains(r"^[^,\t;]*;[^;]*;").mean() > 0.5 > text.str.contains(r"^\S+ +\d").mean():
+    if matches(text, r"^[^,\t;]*;[^;]*;").sum() > len(text) / 2 > matches(text, r"^\S+ +\d").sum():
         text = text.str.replace(";", ",")
     cells = text.str.replace(r" *;.*", "", regex=True).str.replace(
         r"(\d) +- +(\d)", r"\1-\2", regex=True
     )
     # Blanks separate too, unless they could be part of a label.
-    blanks = ~cells.str.contains("[,=\t]") | cells.str.fullmatch(r"([Rr#]\d)?[-\d\s,=._a]*")
+    blanks = matches(cells, r"^(?:[^,=\t]*|([Rr#]\d)?[-\d\s,=._a]*)$")
     cells = cells.str.replace(r" *(?:\t*[,=]\t*|\t) *", _BREAK, regex=True)
     cells = cells.where(~blanks, cells.str.replace(" +", _BREAK, regex=True))
     if (quoted := text.str.contains('"', regex=False)).any():

@@ -177,9 +177,9 @@ def _text_lines(name: str, content: bytes) -> list[str]:
 
 def _sheet_lines(name: str, content: bytes, sheet: int) -> list[str]:
     sheets = list(sheet_cells(content, name, []).values())
-    if not 1 <= sheet <= len(sheets) or not (rows := sheets[sheet - 1]):
+    if not 1 <= sheet <= len(sheets) or not (columns := sheets[sheet - 1]):
         raise InputError(f"Sheet {sheet} of {name} is missing, hidden or empty.")
-    return ["\t".join(map(_field, row)) for row in rows]
+    return ["\t".join(map(_field, row)) for row in zip(*columns, strict=True)]
 
 
 def _field(cell: object) -> str:

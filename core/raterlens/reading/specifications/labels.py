@@ -17,6 +17,9 @@ class Element(NamedTuple):
     merged_into: str = ""
 
 
+_UNLISTED = Element()
+
+
 @dataclass(eq=False)
 class Labelled:
     """A facet. One that lists no elements takes whatever the data hold."""
@@ -47,12 +50,13 @@ class Labelled:
         return span(text)
 
     def merged(self, number: int) -> int:
-        target = span(self.elements.get(number, Element()).merged_into or "-")
+        into = self.elements.get(number, _UNLISTED).merged_into
+        target = span(into) if into else None
         return target[0] if target and target[0] else number
 
     def names(self, numbers: list[int]) -> list[str]:
         """Elements that share a label are still different, so their numbers are added."""
-        names = [self.elements.get(n, Element()).label or str(n) for n in numbers]
+        names = [self.elements.get(n, _UNLISTED).label or str(n) for n in numbers]
         if len(set(names)) == len(names):
             return names
         uses = Counter(names)

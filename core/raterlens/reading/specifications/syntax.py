@@ -55,6 +55,10 @@ class Line:
         return split(self.text)
 
     @property
+    def is_blank(self) -> bool:
+        return not (self.text[:1].isalnum() or self.fields)
+
+    @property
     def exact_name(self) -> str | None:
         """The name that RaterLens put in a comment, because Facets could not take it."""
         _, mark, name = self.text.rpartition(OWN)
@@ -139,7 +143,7 @@ def read_statements(files: Files) -> Statements:
         if line.text.startswith(DIRECTIVE):
             key, *values = split(line.text.removeprefix(DIRECTIVE)) or [""]
             found.directives[key] = values
-        elif not line.fields:
+        elif line.is_blank:
             continue
         elif _starts_statement(line.text, keyword):
             keyword, statement = _statement(line)
@@ -191,5 +195,7 @@ def _take_data(line: Line, source: Text, files: Files, found: Statements) -> boo
     # Blank lines stand in for the statements, so that line numbers stay true.
     rest = [""] * (line.number - 1) + [value] + source.lines[line.number :]
     found.data.append(Text(source.name, rest))
-    found.data += [files.open(included(text)) for text in rest if text.lstrip()[:1] == "%"]
+    found.data += [
+        files.open(included(text)) for text in rest if "%" in text and text.lstrip()[0] == "%"
+    ]
     return True

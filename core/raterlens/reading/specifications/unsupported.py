@@ -37,7 +37,7 @@ def _in_labels(specification: Specification) -> Iterator[str]:
                 f"The anchors of {facet} are not applied. Measures come from these ratings "
                 "alone, so they are not on the anchored scale."
             )
-        if any(number_in(element.weight or "1") != 1 for element in elements):
+        if any(number_in(element.weight) != 1 for element in elements if element.weight):
             yield f"The element weights of {facet} are not applied: every rating counts once."
 
 
