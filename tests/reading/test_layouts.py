@@ -106,3 +106,12 @@ def test_rows_without_names_and_repeated_headers_are_accounted_for():
         [6, "no rater is named"],
     ]
     assert ratings.response.labels.tolist() == ["e1"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "empty"),
+    [("e1,,1\ne1,,2", "rater"), (",A,1\n,B,2", "essay"), ("e1,A,\ne1,B,", "score")],
+)
+def test_a_column_that_is_there_but_empty_is_named_as_the_cause(rows, empty):
+    with pytest.raises(InputError, match=f'column "{empty}" is empty'):
+        read(f"essay,rater,score\n{rows}\n".encode())

@@ -96,12 +96,15 @@ def _stated_roles(said: dict[Column, ColumnRole]) -> Roles:
 
 def missing(role: Role, table: Table) -> QuestionError:
     names = [column.name for column in table.columns]
-    return QuestionError(
+    message = (
         f"No {role} column was found among {listed(names, 30)}. "
-        f'Name one {_EXAMPLES[role]}; or give one the role "{role}".',
-        "columns",
-        names,
+        f'Name one {_EXAMPLES[role]}; or give one the role "{role}".'
     )
+    if empty := [c.name for c in table.columns if role in meanings(c.name) and not c.counts.any()]:
+        message = (
+            f'The column "{empty[0]}" is empty. Fill it in, or give another the role "{role}".'
+        )
+    return QuestionError(message, "columns", names)
 
 
 def circumstances(roles: Roles, *more: Role) -> Ints:
