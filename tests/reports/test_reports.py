@@ -162,6 +162,28 @@ def test_text_in_the_workbook_stays_as_typed():
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
 
 
+def test_the_workbook_keeps_times_flags_and_figures_of_mixed_kinds():
+    about = subject(scoring_day())
+    book, summary = opened(about), about.result.summary
+    values = {row[0].value: row[1] for row in book["Summary"]}
+    assert (values["Ratings"].value, values["Converged"].value) == (summary["ratings"], "Yes")
+    assert values["Same score"].value == pytest.approx(summary["exact"])
+    assert values["Same score"].number_format == "0.0%"
+    flags, papers = (
+        {heading.value: [cell.value for cell in cells] for heading, *cells in book[name].columns}
+        for name in ("Flags", "Validity by paper")
+    )
+    assert flags["Began"] == list(about.result.flags["began"])
+    assert papers["Disputed"].count("Yes") == about.result.validity.papers["disputed"].sum() > 0
+
+
+def test_text_past_a_cell_s_limit_is_cut_and_marked():
+    names = opened(subject(crossed(["A", "B", "C", "x" * 40_000])))["Raters"]["A"]
+    longest = max((cell.value for cell in names), key=len)
+    assert len(longest) == 32_767
+    assert longest.endswith("a cell holds no more]")
+
+
 def test_a_table_past_the_row_limit_goes_on_in_further_sheets(monkeypatch):
     monkeypatch.setattr(books, "MOST_ROWS", 50)
     book = opened(subject(crossed()))

@@ -9,8 +9,9 @@ from raterlens_dashboard import tables
 from raterlens_dashboard.exports import all_tables
 from raterlens_dashboard.glossary import STATUSES, Term, flag_name, term
 
+SUMMARY = "Summary"
 _CONTENTS = {
-    "summary": ("Summary", "The figures of the whole pool."),
+    "summary": (SUMMARY, "The figures of the whole pool."),
     "raters": ("Raters", "Every figure of every rater, best first."),
     "flags": ("Flags", "Reasons to look at someone's work, the best evidenced first."),
     "queue": ("Review queue", "Responses that need another read, the most urgent first."),

@@ -1,23 +1,22 @@
 """Every table as a formatted Excel workbook, in which text is never a formula or a link."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from io import BytesIO
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xlsxwriter
-from pandas.api.types import is_float_dtype, is_integer_dtype
+import pyarrow as pa
+from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
+from rustpy_xlsxwriter import Format, write_worksheets
 
 from raterlens.settings_file import dump_settings
 from raterlens_dashboard import sentences
 from raterlens_dashboard.glossary import Style, Term, term
 from raterlens_dashboard.reports import trust
-from raterlens_dashboard.reports.sheets import Sheet, sheets
+from raterlens_dashboard.reports.sheets import SUMMARY, Sheet, sheets
 from raterlens_dashboard.reports.subject import Subject
 
 MOST_ROWS = 1_048_575
@@ -35,16 +34,29 @@ _NUMBER_FORMATS: dict[Style, str] = {
     "p": "0.000",
     "score": "General",
 }
-_HEADING = {"bold": True, "font_color": "white", "bg_color": "#17324D", "text_wrap": True}
+_TIME_FORMAT = "yyyy-mm-dd hh:mm"
+_YES_OR_NO = {True: "Yes", False: "No"}
 
 
 def workbook(subject: Subject) -> bytes:
     content, tables = BytesIO(), sheets(subject.result)
     parts = [part for sheet in tables for part in _within_limit(sheet)]
-    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
-        styles = [term(key).style for key in subject.result.summary]
-        for sheet in (_about(subject, parts), *parts, _explanations(tables)):
-            _Writer(book, sheet).write(styles if sheet.title == "Summary" else None)
+    book = [_about(subject, parts), *parts, _explanations(tables)]
+    widths = {sheet.title: _widths(sheet) for sheet in book}
+    heading = _look("General", wraps=True).set_bold().set_font_color("white")
+    figures = enumerate((term(key).style for key in subject.result.summary), 1)
+    write_worksheets(
+        [(sheet.title, _cells(sheet)) for sheet in book],
+        content,
+        column_widths=dict(widths),
+        column_formats={s.title: _looks(s, widths[s.title]) for s in book if s.title != SUMMARY},
+        row_formats={SUMMARY: {row: _look(_NUMBER_FORMATS[style], True) for row, style in figures}},
+        header_format=dict.fromkeys(widths, heading.set_background_color("#17324D")),
+        freeze_panes={title: {"row": 1, "col": 1} for title in widths},
+        page_setup={title: {"repeat_rows": 0} for title in widths},
+        autofilter={sheet.title: True for sheet in book[1:]},
+        inf_value="inf",
+    )
     return content.getvalue()
 
 
@@ -88,69 +100,51 @@ def _of_text(title: str, headings: tuple[str, ...], rows: list[Any]) -> Sheet:
     return Sheet(title, "", pd.DataFrame(rows), [Term(label, style="text") for label in headings])
 
 
-class _Writer:
-    """Each cell is written by its type, since `write` would guess at formulas and links."""
-
-    def __init__(self, book: Any, sheet: Sheet) -> None:
-        self._book, self._sheet = book, sheet
-        self._page = book.add_worksheet(sheet.title)
-        self._columns = [column for _, column in sheet.cells.items()]
-        self._date = book.add_format({"num_format": "yyyy-mm-dd hh:mm", "valign": "top"})
-
-    def write(self, row_styles: list[Style] | None) -> None:
-        formats = self._head()
-        writers = [self._writer_of(column) for column in self._columns]
-        values = (column.astype(object).where(column.notna(), None) for column in self._columns)
-        for row, cells in enumerate(zip(*values, strict=True), 1):
-            if row_styles:
-                formats[1] = self._format(row_styles[row - 1])
-            for place, cell in enumerate(cells):
-                if cell is not None:
-                    writers[place](row, place, cell, formats[place])
-
-    def _head(self) -> list[Any]:
-        formats, heading = [], self._book.add_format(_HEADING | {"valign": "top"})
-        for place, (entry, column) in enumerate(zip(self._sheet.terms, self._columns, strict=True)):
-            width = _width(entry, column)
-            formats.append(self._format(entry.style, wraps=width == _WIDEST))
-            self._page.set_column(place, place, width)
-            self._text(0, place, entry.label, heading)
-        self._page.freeze_panes(1, 1)
-        self._page.repeat_rows(0)
-        if self._sheet.title != "About":
-            self._page.autofilter(0, 0, len(self._sheet.cells), len(formats) - 1)
-        return formats
-
-    def _format(self, style: Style, wraps: bool = False) -> Any:
-        look = {"num_format": _NUMBER_FORMATS[style], "text_wrap": wraps, "valign": "top"}
-        return self._book.add_format(look)
-
-    def _writer_of(self, column: pd.Series) -> Callable[..., object]:
-        is_number = is_float_dtype(column) or is_integer_dtype(column)
-        return self._page.write_number if is_number and not np.isinf(column).any() else self._any
-
-    def _any(self, row: int, place: int, cell: Any, look: Any) -> None:
-        if isinstance(cell, bool | np.bool_):
-            self._text(row, place, "Yes" if cell else "No", look)
-        elif isinstance(cell, datetime):
-            self._page.write_datetime(row, place, cell.replace(tzinfo=None), self._date)
-        elif isinstance(cell, int | float | np.number) and math.isfinite(cell):
-            self._page.write_number(row, place, cell, look)
-        elif text := str(cell):
-            self._text(row, place, text, look)
-
-    def _text(self, row: int, place: int, text: str, look: Any) -> None:
-        if len(text) > _LONGEST_TEXT:
-            text = text[: _LONGEST_TEXT - len(_CUT)] + _CUT
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter copies such a string into the file as XML; in pieces it is escaped.
-            self._page.write_rich_string(row, place, text[0], text[1], text[2:], look)
-        else:
-            self._page.write_string(row, place, text, look)
+def _cells(sheet: Sheet) -> Any:
+    """Whole columns, which are many times quicker, but for the summary's values of mixed types."""
+    labels = [entry.label for entry in sheet.terms]
+    if sheet.title == SUMMARY:
+        mixed = sheet.cells.set_axis(labels, axis="columns").map(_in_words)
+        return mixed.to_dict("records")
+    columns = [_of_one_type(column) for _, column in sheet.cells.items()]
+    return pa.table(columns, names=list(map(_cut, labels)))
 
 
-def _width(entry: Term, column: pd.Series) -> int:
+def _in_words(cell: Any) -> Any:
+    return _YES_OR_NO[bool(cell)] if isinstance(cell, bool | np.bool_) else cell
+
+
+def _of_one_type(column: pd.Series) -> pa.Array:
+    if infer_dtype(column) == "boolean":
+        column = column.map(_YES_OR_NO)
+    if not (is_numeric_dtype(column) or is_datetime64_any_dtype(column)):
+        column = column.astype("str")
+        if (column.str.len() > _LONGEST_TEXT).any():
+            column = column.map(_cut, na_action="ignore")
+    return pa.array(column, from_pandas=True)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - len(_CUT)] + _CUT
+
+
+def _widths(sheet: Sheet) -> list[float]:
     """In characters, with room for the filter's button."""
-    is_number = is_float_dtype(column) or is_integer_dtype(column)
-    longest = 8 if is_number else column.dropna().astype("str").str.len().max()
-    return int(min(max(len(entry.label) + 4, np.nan_to_num(longest) + 2), _WIDEST))
+    widths: list[float] = []
+    for entry, (_, column) in zip(sheet.terms, sheet.cells.items(), strict=True):
+        longest = 8 if is_numeric_dtype(column) else column.astype("str").str.len().max()
+        widths.append(float(min(max(len(entry.label) + 4, np.nan_to_num(longest) + 2), _WIDEST)))
+    return widths
+
+
+def _looks(sheet: Sheet, widths: list[float]) -> list[Format]:
+    formats = [
+        _TIME_FORMAT if is_datetime64_any_dtype(dtype) else _NUMBER_FORMATS[entry.style]
+        for entry, dtype in zip(sheet.terms, sheet.cells.dtypes, strict=True)
+    ]
+    return [_look(form, width == _WIDEST) for form, width in zip(formats, widths, strict=True)]
+
+
+def _look(number_format: str, wraps: bool) -> Format:
+    look = Format().set_num_format(number_format).set_align("top")
+    return look.set_text_wrap() if wraps else look
