@@ -15,8 +15,10 @@ from raterlens.ratings import Facet, Ratings
 from raterlens.reading.assembly.ledger import Reason
 from raterlens.reading.layouts.sheet import ORIGIN
 
-_SHORTEST_NAME = 3
-"""Shorter names, and numbers, turn up by chance: "Task A" says nothing about rater A."""
+# Thai, Lao, Japanese, Chinese and Korean put no space between a name and the next word.
+_LETTER = r"[^\W\d_\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
+_EDGE = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)\d)"
+_BETWEEN_WORDS = r"[\s_.,-]*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ def pseudonymise(ratings: Ratings) -> Pseudonymised:
     pseudonyms, but a list of the names is not enough to work them out.
     """
     secret = _digest(ratings)
-    rng, people = np.random.default_rng(int.from_bytes(secret)), names_in_text(ratings.rater.labels)
+    rng, people = np.random.default_rng(int.from_bytes(secret)), names_in_text(every_rater(ratings))
     renamed = {kind: _shuffled(kind, _every(ratings, kind), rng) for kind in _personal(ratings)}
     renamed |= {kind: _unless_plain(ratings, kind, people) for kind in ("task", "criterion")}
     renamed["code"] = _codes(ratings, people)
@@ -51,10 +53,24 @@ def pseudonymise(ratings: Ratings) -> Pseudonymised:
 
 
 def names_in_text(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of these names as a whole word, in any case."""
-    telling = [n for n in names if len(n) >= _SHORTEST_NAME and not re.fullmatch(r"[\d.]+", n)]
-    either = "|".join(map(re.escape, sorted(telling, key=len, reverse=True))) or "(?!)"
-    return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
+    """Finds any of these names, also as in "ann_lee2.docx", but not within a longer word."""
+    patterns = filter(None, map(_pattern, sorted(names, key=len, reverse=True)))
+    return re.compile(f"{_EDGE}(?:{'|'.join(patterns) or '(?!)'}){_EDGE}")
+
+
+def every_rater(ratings: Ratings) -> pd.Index:
+    """Those who gave only condition codes too."""
+    return _every(ratings, "rater")
+
+
+def _pattern(name: str) -> str:
+    """Numbers and single letters turn up by chance: "Task A" says nothing about rater A."""
+    if len(name) < 3:
+        return name if len(name) == 2 and name.isalpha() else ""
+    if re.fullmatch(r"[\d.]+", name):
+        return ""
+    words = re.split(r"(?<=[^\W_])[\s_.,-]+(?=[^\W_])", name)
+    return f"(?i:{_BETWEEN_WORDS.join(map(re.escape, words))})"
 
 
 def _digest(ratings: Ratings) -> bytes:
@@ -81,8 +97,9 @@ def _every(ratings: Ratings, kind: str) -> pd.Index:
 
 def _numbered(kind: str, names: pd.Index) -> pd.Series:
     """Under a letter that no real name uses so, lest the real X01 be taken for the pseudonym."""
-    taken = set(names.str.extract(r"([A-Za-z])[ _-]?\d+$")[0].dropna().str.upper())
-    letter = next((letter for letter in "XYZ" + ascii_uppercase if letter not in taken), "XX")
+    letters = "XYZ" + ascii_uppercase
+    free = (each for each in letters if not names.str.contains(rf"(?i){each}[ _-]?\d+$").any())
+    letter = next(free, "XX")
     numbers = pd.Index(np.arange(1, len(names) + 1)).astype("str").str.zfill(len(str(len(names))))
     return pd.Series(f"{kind.capitalize()} {letter}" + numbers, names)
 

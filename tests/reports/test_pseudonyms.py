@@ -57,3 +57,26 @@ def test_no_pseudonym_can_be_taken_for_a_real_name():
 def test_a_name_is_found_only_as_a_whole_word():
     people = names_in_text(["Qzx", "Qzx Wv", "A", "1234"])
     assert people.findall("qzx_1, Qzx Wv, Qzxy, Task A, 1234") == ["qzx", "Qzx Wv"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "found"),
+    [
+        ("Qzx Wv", "qzx_wv.docx", ["qzx_wv"]),
+        ("Qzx, Wv", "QzxWv2", ["QzxWv"]),
+        ("R01", "R01b, R012, TR01", ["R01"]),
+        ("Qz", "Qz's part, qz, Qzx", ["Qz"]),
+        ("甲乙", "甲乙的作文", ["甲乙"]),
+        ("(a*", "(a* (aa", ["(a*"]),
+    ],
+)
+def test_a_name_is_found_as_files_and_other_scripts_spell_it(name, text, found):
+    assert names_in_text([name]).findall(text) == found
+
+
+def test_a_rater_who_gave_only_codes_is_not_named_by_a_criterion():
+    frame = crossed(criteria=("Ideas", "Qzx's part")).astype({"score": object})
+    frame.loc[:1, ["rater", "score"]] = "Qzx", "blank"
+    ratings = raterlens.read(frame, conditions=["blank"])
+    assert "Qzx" not in ratings.rater.labels
+    assert "Qzx" not in " ".join(pseudonymise(ratings).ratings.criterion.labels)

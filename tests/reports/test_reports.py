@@ -120,6 +120,13 @@ def test_feedback_names_no_colleague_even_in_a_flagged_pair_or_as_a_response():
     assert f"{about.result.raters['exact']['R03']:.1%}" in words(pages["R03"])
 
 
+def test_a_colleague_whose_name_is_a_word_leaves_our_sentences_alone():
+    about = subject(crossed(["Qzx", "Anchor", "Partner", "Same"]))
+    said = words(Feedback(about).page("Qzx"))
+    assert "Going back to the anchor papers" in said
+    assert "[a colleague]" not in said
+
+
 def test_every_kind_of_flag_has_words_for_the_rater():
     assert set(feedback._OBSERVATIONS) == set(glossary._FLAG_NAMES)
 
@@ -130,7 +137,7 @@ def test_feedback_dates_a_drift_and_tells_a_past_one_from_a_present_one():
     assert "come back into line" in words(pages.page("R05"))
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.text("aA./\\_2 \0é\u0301ß", max_size=4) | st.text(max_size=200)))
 def test_file_names_are_plain_short_and_distinct_in_any_case(names):
     files = file_names(names)

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,7 +13,7 @@ import pandas as pd
 from raterlens.errors import InputError
 from raterlens.monitoring.evidence import in_points, in_words
 from raterlens.monitoring.profile import RaterProfile
-from raterlens.pseudonyms import names_in_text
+from raterlens.pseudonyms import every_rater, names_in_text
 from raterlens_dashboard import profile, sentences, standards, tables
 from raterlens_dashboard.glossary import Term, term
 from raterlens_dashboard.reports.markup import Table, render, written
@@ -60,7 +61,11 @@ _OPENINGS = {
     "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
     "about it, so any figures here describe it and do not judge it.",
 }
+_NO_COMPARISONS = dict.fromkeys(("papers", "criteria", "why"))
 _LONGEST_STEM = 48
+
+Discreet = Callable[[str], str]
+"""Hides colleagues' names. It is for users' text alone: our own "3 May" is no colleague."""
 
 
 class Feedback:
@@ -70,12 +75,14 @@ class Feedback:
         self._result = result = subject.result
         if result.ratings.settings.read.positions:
             raise InputError("Feedback is for people, and these scores come from positions.")
-        self._people, self._period = names_in_text(result.raters.index), period(result.ratings)
+        self._people = names_in_text(every_rater(result.ratings))
+        self._period = period(result.ratings)
         medians = result.raters[list(_FIGURES)].median()
         self._pool = {key: result.summary.get(key, medians[key]) for key in _FIGURES} | {"level": 0}
 
     def page(self, name: str) -> bytes:
         rater = self._result.rater(name)
+        discreet = partial(self._without_colleagues, names_in_text([name]))
         scale = next(iter(rater.scales), None)
         return render(
             "feedback.html",
@@ -84,11 +91,12 @@ class Feedback:
             read=sentences.counted(rater.figures["responses"], "response"),
             shared=rater.figures["shared"],
             opening=self._opening(rater),
-            observations=[self._discreet(text, name) for text in _observations(rater)],
+            observations=_observations(rater, discreet),
             figures=self._figures(rater),
             scale=scale,
             scale_use=rater.scale_use(scale) if scale else None,
-            **self._tables(rater),
+            standards=self._standards(name),
+            **(_comparisons(rater, discreet) if scale else _NO_COMPARISONS),
         )
 
     def archive(self) -> bytes:
@@ -112,40 +120,44 @@ class Feedback:
             if key not in flatters and pd.notna(rater.figures[key]) and (entry := term(key))
         ]
 
-    def _tables(self, rater: RaterProfile) -> dict[str, Any]:
-        found = dict.fromkeys(("papers", "criteria", "standards"), pd.DataFrame())
-        if self._result.settings.standards:
-            found["standards"] = standards.of_rater(self._result, rater.name)
-        if rater.scales:
-            found["papers"] = profile.to_discuss(rater)
-            if self._result.ratings.criterion.size > 1:
-                by_criterion = profile.results_by(rater, "criterion")
-                found["criteria"] = by_criterion[["own_mean", "partner_mean", "gap", "exact"]]
-        why = self._discreet(_why(rater), rater.name) if len(found["papers"]) else ""
-        return {"why": why} | {key: self._table(rows, rater.name) for key, rows in found.items()}
+    def _standards(self, name: str) -> Table | None:
+        if not self._result.settings.standards:
+            return None
+        return written(standards.of_rater(self._result, name), _YOURS)
 
-    def _table(self, frame: pd.DataFrame, name: str) -> Table:
-        table = written(frame, _YOURS)
-        rows = [tuple(self._discreet(cell, name) for cell in row) for row in table.rows]
-        return Table(table.terms, rows)
-
-    def _discreet(self, text: str, own: str) -> str:
+    def _without_colleagues(self, own: re.Pattern[str], text: str) -> str:
         """In peer marking, for one, a response bears a colleague's name."""
-        return self._people.sub(lambda found: own if found[0] == own else "[a colleague]", text)
+        return self._people.sub(lambda m: m[0] if own.fullmatch(m[0]) else "[a colleague]", text)
 
 
-def _why(rater: RaterProfile) -> str:
+def _comparisons(rater: RaterProfile, discreet: Discreet) -> dict[str, Any]:
+    papers, criteria = _table(profile.to_discuss(rater), discreet), None
+    if rater.meetings.ratings.criterion.size > 1:
+        means = profile.results_by(rater, "criterion")
+        criteria = _table(means[["own_mean", "partner_mean", "gap", "exact"]], discreet)
+    return {"papers": papers, "criteria": criteria, "why": _why(rater, discreet) if papers else ""}
+
+
+def _table(frame: pd.DataFrame, discreet: Discreet) -> Table:
+    table = written(frame, _YOURS)
+    return Table(table.terms, [tuple(map(discreet, row)) for row in table.rows])
+
+
+def _why(rater: RaterProfile, discreet: Discreet) -> str:
     scope = rater.flags["scope"].head(1).dropna()
-    return rater.to_discuss["why"].iloc[0] + "".join(f" on “{name}”" for name in scope)
+    return rater.to_discuss["why"].iloc[0] + "".join(f" on “{discreet(name)}”" for name in scope)
 
 
-def _observations(rater: RaterProfile) -> list[str]:
+def _observations(rater: RaterProfile, discreet: Discreet) -> list[str]:
     """A flag's own message is written for a supervisor, and may name a partner."""
+    if rater.flags.empty:
+        return []
     said = []
     for flag in rater.flags.assign(kind=tables.kinds(rater.flags)).to_dict("records"):
         gap = f"{in_points(flag['size'])} {'lower' if flag['size'] < 0 else 'higher'}"
         times = {key: in_words(flag[key]) for key in ("began", "ended") if pd.notna(flag[key])}
-        said.append(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=flag["scope"], **times))
+        scope = discreet(str(flag["scope"]))
+        said.append(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=scope, **times))
     return list(dict.fromkeys(said))
 
 
