@@ -163,6 +163,18 @@ def test_the_source_is_never_overwritten(refusal, ratings, tmp_path):
     assert source.read_bytes() == before
 
 
+def test_earlier_results_are_replaced_but_the_user_s_own_files_only_if_forced(
+    run, refusal, ratings
+):
+    Path("raters.csv").write_text("the programme's roster")
+    assert "raters.csv exists already" in refusal("analyze", "scores.csv", "--out", ".")
+    assert sorted(path.name for path in Path().iterdir()) == ["raters.csv", "scores.csv"]
+    for more in (["--force"], []):
+        Path("raters.csv").write_text("out of date")
+        assert run("analyze", "scores.csv", "--out", ".", *more)[0] == 0
+        assert len(pd.read_csv("raters.csv")) == 6
+
+
 @pytest.mark.parametrize("name", DEMOS)
 def test_simulate_writes_a_demo_that_reads_back(run, name):
     status, output, _ = run("simulate", "--out", "demo.csv", "--demo", name, "--seed", 3)
@@ -379,6 +391,7 @@ def test_only_a_drift_that_goes_on_fails(run, during, status):
     simulate(design).ratings.to_csv("day.csv", index=False)
     assert run("analyze", "day.csv", "--fail-on", "flag", "--out", "out")[0] == status
     assert "drift" in set(pd.read_csv("out/flags.csv")["kind"])
+    assert ("Drifting:" in run("analyze", "day.csv")[1]) == bool(status)
 
 
 @pytest.mark.parametrize(("exact", "status"), [(0.05, 0), (0.99, 3)])

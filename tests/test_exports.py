@@ -34,6 +34,12 @@ def test_numbers_keep_sign_and_precision_and_unknowns_are_blank():
     assert cells(frame)[1:] == [[repr(-1 / 3), "-2", ""], ["", "'-2+3", "a"]]
 
 
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.floats(allow_nan=False), min_size=1))
+def test_any_number_reads_back_exactly(numbers):
+    assert [float(cell) for (cell,) in cells(pd.DataFrame({"x": numbers}))[1:]] == numbers
+
+
 @pytest.mark.parametrize("dtype", ["str", object, "category"])
 @pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(1)", " =1+1", "\t=1+1"])
 def test_text_is_no_formula_in_a_cell_an_index_or_a_header(text, dtype):

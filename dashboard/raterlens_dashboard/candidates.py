@@ -16,6 +16,12 @@ def is_calibrated(result: Analysis) -> bool:
     return bool(result.responses["calibrated"].notna().any())
 
 
+def in_doubt(result: Analysis) -> pd.DataFrame | None:
+    """The results in doubt at the settings' pass mark; None with no mark, or no way to tell."""
+    mark = result.settings.pass_mark
+    return result.at_pass_mark(mark) if mark is not None and is_calibrated(result) else None
+
+
 def effect(result: Analysis) -> str:
     if not is_calibrated(result):
         return f"Scores cannot be calibrated for their raters. {reason(result, 'reliability')}"

@@ -1,5 +1,7 @@
 """The `raterlens` command. Each command imports its own libraries, so that --help is instant."""
 
+import atexit
+import gc
 import sys
 from dataclasses import replace
 from enum import StrEnum
@@ -25,6 +27,7 @@ from raterlens_dashboard.options import (
     one_or_all,
     with_request,
 )
+from raterlens_dashboard.writing import write_file
 
 if TYPE_CHECKING:
     from raterlens_dashboard.sources import Snapshot
@@ -43,7 +46,7 @@ app = typer.Typer(
 )
 
 
-Force = Annotated[bool, Option("--force", help="Replace FILE if it exists.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 
 @app.command()
@@ -90,6 +93,7 @@ def analyze(
     fail_on: Annotated[
         list[Failure] | None, Option(help=f"Exit with status {FAILED} if there is one. Repeatable.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """Summarise the raters, and say who needs attention."""
     from raterlens_dashboard.exports import all_tables, for_facets, write_tables
@@ -104,9 +108,8 @@ def analyze(
         lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
-            written = write_tables(
-                {**all_tables(result), **for_facets(result)}, out, *request.inputs
-            )
+            files = all_tables(result) | for_facets(result)
+            written = write_tables(files, out, *request.inputs, force=force)
             lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
     for line in lines:
         terminal.say(line)
@@ -162,7 +165,7 @@ def simulate(
 ) -> None:
     """Write simulated ratings, with planted faults to find."""
     from raterlens.simulate import DEMOS
-    from raterlens_dashboard.exports import csv_bytes, write_file
+    from raterlens_dashboard.exports import csv_bytes
 
     if demo not in DEMOS:
         raise InputError(f"The demos are {', '.join(DEMOS)}; there is no {demo!r}.")
@@ -184,7 +187,6 @@ def template(
     force: Force = False,
 ) -> None:
     """Write a workbook to type ratings into."""
-    from raterlens_dashboard.exports import write_file
     from raterlens_dashboard.template import template_workbook
 
     if out.suffix.lower() != ".xlsx":
@@ -232,6 +234,8 @@ def _correctable(source: "Snapshot", settings: Settings) -> str:
 
 
 def main() -> None:
+    # Python would spend a tenth of a second sweeping the libraries' objects on its way out.
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(prog_name="raterlens", standalone_mode=False) or 0)
     except InputError as error:

@@ -1,89 +1,28 @@
 """Results as files, with tables as CSV that a spreadsheet opens safely."""
 
-import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+import pyarrow as pa
+from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
 
 from raterlens.analysis import Analysis
 from raterlens.errors import InputError
 from raterlens.facets import table_7, write_specification
+from raterlens_dashboard.candidates import in_doubt
+from raterlens_dashboard.writing import require_apart, require_new, write_file
 
 # Where Excel's separator is the semicolon, a cell can also begin after one, or after a line break.
 _BEFORE_FORMULA = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\r\n])(?=\"*[=+\-@])")
-
-
-def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the byte order mark that Excel needs. The index is included if it has a name."""
-    if any(name is not None for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    safe = pd.DataFrame(
-        {place: _defused(column) for place, (_, column) in enumerate(frame.items())}
-    )
-    safe.columns = frame.columns.map(_as_text)
-    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
-
-
-def write_file(content: bytes, path: Path, *, replace: bool) -> None:
-    try:
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True)
-        with path.open("wb" if replace else "xb") as file:
-            file.write(content)
-    except FileExistsError as error:
-        raise _exists(path) from error
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def write_tables(
-    tables: Mapping[str, pd.DataFrame | str], folder: Path, *sources: str | Path
-) -> list[Path]:
-    """Write each as NAME.csv, or text as NAME.txt, unless one would replace or join a source."""
-    files = {
-        folder / f"{name}.{'txt' if isinstance(table, str) else 'csv'}": table
-        for name, table in tables.items()
-    }
-    require_apart(files, sources)
-    for path, table in files.items():
-        content = table.encode() if isinstance(table, str) else csv_bytes(table)
-        write_file(content, path, replace=True)
-    return list(files)
-
-
-def require_apart(files: Collection[Path], sources: Iterable[str | Path]) -> None:
-    for source in sources:
-        if any(_same_file(path.parent, source) and path.parent.is_dir() for path in files):
-            raise InputError(
-                f"Results in {source} would be read as ratings: choose another folder."
-            )
-        if any(_same_file(path, source) for path in files):
-            raise InputError(f"The results would overwrite {source}: choose another folder.")
-
-
-def require_new(path: Path) -> None:
-    if os.path.lexists(path):
-        raise _exists(path)
-
-
-def _exists(path: Path) -> InputError:
-    return InputError(f"{path} exists already: choose another name, or add --force.")
+_OUR_SUMMARY = "figure,value\r\nratings,".encode("utf-8-sig")
 
 
 def all_tables(result: Analysis) -> dict[str, pd.DataFrame]:
     doubtful = in_doubt(result)
     return result.tables() | ({} if doubtful is None else {"pass_mark": doubtful})
-
-
-def in_doubt(result: Analysis) -> pd.DataFrame | None:
-    """The results in doubt at the settings' pass mark; None with no mark, or no way to tell."""
-    mark = result.settings.pass_mark
-    if mark is None or result.responses["calibrated"].isna().all():
-        return None
-    return result.at_pass_mark(mark)
 
 
 def for_facets(result: Analysis) -> dict[str, str]:
@@ -97,19 +36,52 @@ def for_facets(result: Analysis) -> dict[str, str]:
         return {"table_7": f"{texts['table_7']}\nThere is no specification. {error}\n"}
 
 
-def _same_file(path: Path, source: str | Path) -> bool:
-    try:
-        return path.samefile(Path(source).expanduser())
-    except (OSError, ValueError):
-        return False
+def write_tables(
+    tables: Mapping[str, pd.DataFrame | str],
+    folder: Path,
+    *sources: str | Path,
+    force: bool = False,
+) -> list[Path]:
+    """Write each as NAME.csv, or text as NAME.txt. Unforced, it replaces only earlier results."""
+    files = {
+        folder / f"{name}.{'txt' if isinstance(table, str) else 'csv'}": table
+        for name, table in tables.items()
+    }
+    require_apart(files, sources)
+    if not (force or _holds_results(folder)):
+        require_new(*files)
+    for path, table in files.items():
+        content = table.encode() if isinstance(table, str) else csv_bytes(table)
+        write_file(content, path, replace=True)
+    return list(files)
 
 
-def _defused(column: pd.Series) -> pd.Series:
+def _holds_results(folder: Path) -> bool:
+    """In any other folder, raters.csv is likely to be the programme's own list."""
+    with suppress(OSError), (folder / "summary.csv").open("rb") as file:
+        return file.read(len(_OUR_SUMMARY)) == _OUR_SUMMARY
+    return False
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with the byte order mark that Excel needs. The index is included if it has a name."""
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    safe = pd.DataFrame({place: _cells(column) for place, (_, column) in enumerate(frame.items())})
+    safe.columns = frame.columns.map(_as_text)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    if is_float_dtype(column):
+        # Arrow writes the same shortest exact digits as pandas, several times as fast.
+        digits = pa.array(column, from_pandas=True).cast(pa.string())
+        return pd.Series(digits, column.index, dtype="str")
     if is_numeric_dtype(column) or is_datetime64_any_dtype(column):
         return column
-    values = column.astype(object)
-    changed = {cell: safe for cell in values.unique() if (safe := _as_text(cell)) is not cell}
-    return values.mask(values.isin(changed), values.map(changed)) if changed else column
+    if not column.astype("str").str.contains(r"[=+\-@]").any():
+        return column
+    return pd.Series(list(map(_as_text, column.tolist())), column.index, dtype=object)
 
 
 def _as_text(cell: object) -> object:

@@ -27,6 +27,8 @@ WHY_ESTIMATES_DIFFER = {
     "works when each response has two readers, so go by this one.",
 }
 _WITH_VERDICT = ("flagged", "fine")
+_NOISY = ("erratic", "apart")
+_OFF_LEVEL = ("severe", "lenient", "criterion_bias", "task_bias", "drift")
 _TOO_FEW = "There are too few shared ratings to estimate it."
 
 
@@ -111,6 +113,12 @@ def overview(result: Analysis) -> str:
 
 
 def leaderboard(result: Analysis) -> str:
+    otherwise = "Nobody is flagged now, and a low rank alone is no reason to act."
+    step = _step(result, result.flags, "Start with {}", otherwise)
+    return f"{error_range(result)} {step}".strip()
+
+
+def error_range(result: Analysis) -> str:
     error, among = _judged(result, _unflattered(result, result.raters["typical_error"]))
     if len(error) < 2:
         return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
@@ -158,7 +166,7 @@ def linking(result: Analysis) -> str:
 def unidentified(result: Analysis) -> str:
     """Why there is no pooled estimate, where the lead sentence rests on another."""
     why = reason(result, "reliability")
-    if result.raters["reliability"].notna().any() or why in reliability(result):
+    if result.raters["reliability"].notna().any() or why in _reliability_range(result):
         return ""
     return why
 
@@ -193,6 +201,13 @@ def thin_jmle(result: Analysis) -> str:
 
 
 def reliability(result: Analysis) -> str:
+    flags = result.flags[result.flags["kind"].isin(_NOISY)]
+    otherwise = "Nobody is flagged as inconsistent, so this calls for no talk with anyone."
+    step = _step(result, flags, "Go through the widest disagreements with {}", otherwise)
+    return f"{_reliability_range(result)} {step}".strip()
+
+
+def _reliability_range(result: Analysis) -> str:
     table = tables.reliability(result)
     known, among = _judged(result, _unflattered(result, table["reliability"]))
     if len(known) > 1:
@@ -244,6 +259,13 @@ def dimensionality(result: Analysis) -> str:
 
 
 def severity(result: Analysis, group: int | None) -> str:
+    flags = result.flags[result.flags["kind"].isin(_OFF_LEVEL)]
+    otherwise = "Nobody is flagged as harsh or lenient now; Candidates shows the effect on results."
+    step = _step(result, flags, "Go over the anchor papers with {}", otherwise)
+    return f"{severity_range(result, group)} {step}".strip()
+
+
+def severity_range(result: Analysis, group: int | None) -> str:
     """The spread of fair averages, within one linked group."""
     if result.rasch is None:
         return f"The Rasch model does not apply to these ratings. {reason(result, 'severity')}"
@@ -256,6 +278,16 @@ def severity(result: Analysis, group: int | None) -> str:
         f"The same average work would get between {_ends(fair, '.2f')} points, depending on who "
         f"scored it{among}."
     )
+
+
+def _step(result: Analysis, flags: pd.DataFrame, action: str, otherwise: str) -> str:
+    """What a table leader does next. Only a flag, never a place in a table, singles anyone out."""
+    if names := tables.flagged_names(tables.ongoing(flags)):
+        verb = "is" if len(names) == 1 else "are"
+        return f"{action.format(listed(map(who, names)))}, who {verb} flagged."
+    if result.raters["status"].isin(_WITH_VERDICT).any():
+        return otherwise
+    return "Linking names the reads that would tell more." if len(result.advice) else ""
 
 
 def _ends(values: pd.Series, style: str) -> str:

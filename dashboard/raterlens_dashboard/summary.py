@@ -6,7 +6,6 @@ import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens_dashboard import candidates, intake, sentences, standards, tables
-from raterlens_dashboard.exports import in_doubt
 from raterlens_dashboard.glossary import flag_name, term
 from raterlens_dashboard.sentences import counted
 from raterlens_dashboard.terminal import aligned
@@ -23,10 +22,10 @@ _COLUMNS = (
 def summary_lines(result: Analysis) -> Iterator[str]:
     yield f"{sentences.extent(result.ratings)}."
     yield from filter(None, (sentence(result) for sentence in _OPENING))
-    drift = result.validity.pool_drift if result.validity else ""
-    yield from filter(None, [drift])
+    if drift := result.validity.pool_drift if result.validity else "":
+        yield drift
     if len(flags := result.flags):
-        named = flags["kind"].map(flag_name) + ": " + flags["message"]
+        named = tables.kinds(flags).map(flag_name) + ": " + flags["message"]
         yield from _section("Who needs attention", list(named))
         yield f"  {sentences.FLAG_CAUTION}"
     yield from _section("Standards", _standards(result))
@@ -43,7 +42,7 @@ def summary_lines(result: Analysis) -> Iterator[str]:
 def failures(result: Analysis, kinds: Collection[str]) -> list[str]:
     """What a scheduled job should fail on. A drift that has ended needs nobody's attention."""
     found = []
-    if "flag" in kinds and (flags := int(result.flags["ended"].isna().sum())):
+    if "flag" in kinds and (flags := len(tables.ongoing(result.flags))):
         found.append(counted(flags, "current flag"))
     if "standard" in kinds and (raters := standards.missing(result)):
         found.append(f"standards missed by {counted(len(raters), 'rater')}")
@@ -73,7 +72,7 @@ def _leaderboard(result: Analysis) -> list[str]:
 
 
 def _in_doubt(result: Analysis) -> list[str]:
-    mark, doubtful = result.settings.pass_mark, in_doubt(result)
+    mark, doubtful = result.settings.pass_mark, candidates.in_doubt(result)
     if mark is None or doubtful is None:
         return []
     lines = [candidates.at_the_mark(result, doubtful, mark)]

@@ -19,7 +19,6 @@ from raterlens_dashboard import attention, candidates, daily, intake, sentences,
 from raterlens_dashboard import validity as keys
 from raterlens_dashboard.charts import clusters, glance, machines, raters, trends
 from raterlens_dashboard.charts.canvas import CONFIG
-from raterlens_dashboard.exports import in_doubt
 from raterlens_dashboard.glossary import Term, flag_name, term
 from raterlens_dashboard.reports import trust
 from raterlens_dashboard.reports.markup import Table, render, written
@@ -132,7 +131,7 @@ def _leaderboard(result: Analysis) -> Topic:
     )
     return Topic(
         "Leaderboard",
-        f"{sentences.leaderboard(result)} {sentences.unlinked(result)}",
+        f"{sentences.error_range(result)} {sentences.unlinked(result)}",
         (chart,),
         written(board[[*group, "status", "rank", "ranks", *figures]], _RANKS),
         " ".join(sentences.blanks(result, blank)),
@@ -171,7 +170,7 @@ def _severity(result: Analysis) -> str:
     """Without the Rasch model, as on continuous scores, plain differences still answer."""
     level = result.raters["level"].dropna()
     if result.rasch is not None or len(level) < 2:
-        return sentences.severity(result, None)
+        return sentences.severity_range(result, None)
     return (
         f"On the same responses, raters score from {level.min():+.2f} to {level.max():+.2f} "
         "points against their colleagues."
@@ -180,7 +179,7 @@ def _severity(result: Analysis) -> str:
 
 def _for_candidates(result: Analysis) -> Topic:
     said = [candidates.effect(result), candidates.worth(result)]
-    mark, doubtful = result.settings.pass_mark, in_doubt(result)
+    mark, doubtful = result.settings.pass_mark, candidates.in_doubt(result)
     if mark is not None and doubtful is not None:
         said.append(candidates.at_the_mark(result, doubtful, mark))
     return Topic("What does it mean for candidates?", " ".join(said))
