@@ -49,7 +49,8 @@ class Watch:
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(follower, "_WAIT_SECONDS", 60)
+    for limit in ("_WAIT_SECONDS", "_SILENCE_SECONDS"):
+        monkeypatch.setattr(follower, limit, 600)
 
 
 @pytest.fixture
@@ -248,6 +249,17 @@ def test_twenty_viewers_share_one_reading_and_corrections_stay_their_own(watch, 
     assert len(read) == len({state.reading for state in states}) == 1
     assert len(watch.after(0, Settings(read=Choices(missing=(12,)))).reading.ratings) == 4
     assert watch.after().reading is states[0].reading
+
+
+def test_an_unforeseen_error_does_not_lose_the_last_good_ratings(watch, path):
+    good = watch.after()
+    append(path, "e3,A,12\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(raterlens, "read", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            watch.after(1)
+    append(path, 'e4,"A,3\ne4,B,4\n')
+    assert watch.after(1).reading is good.reading
 
 
 def test_old_ratings_are_released(watch, path):

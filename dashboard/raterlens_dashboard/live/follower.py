@@ -59,12 +59,13 @@ class Follower:
         silence = self._look()
         with self._read_lock:
             seen = self._seen
-            state = self._states.pop(settings, State())
+            state = self._states.get(settings, State())
             if seen.snapshot is not None:
                 state = _advanced(state, seen.snapshot, settings)
             if state.error is None:
                 state = replace(state, confirmed=seen.confirmed)
             self._states[settings] = state
+            self._states.move_to_end(settings)
             if len(self._states) > _MOST_SETTINGS:
                 self._states.popitem(last=False)
         return replace(state, error=silence or seen.error or state.error)
