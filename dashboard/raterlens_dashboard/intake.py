@@ -37,11 +37,6 @@ _RANGE = re.compile(r"(-?\d{1,4}) to (-?\d{1,4})")
 _MOST_LINES = 8
 
 
-def in_page_words(message: str) -> str:
-    """The core's messages are worded to be right on a page as they are."""
-    return message
-
-
 def points(text: str) -> tuple[str, ...]:
     """A typed list. Semicolons leave commas to decimals, and "1 to 6" is each whole number."""
     if found := _RANGE.fullmatch(text.strip()):

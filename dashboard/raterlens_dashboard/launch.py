@@ -1,6 +1,7 @@
 """Start the dashboard's server with RaterLens's own theme and settings, from any folder."""
 
 import errno
+import gc
 import os
 import socket
 import sys
@@ -48,6 +49,7 @@ def serve(
     """
     import streamlit as st
 
+    import raterlens.analysis  # noqa: F401
     from raterlens.reading.databases import is_database
 
     handed.clear()
@@ -63,6 +65,8 @@ def serve(
         yield
 
     app = st.App(_PACKAGE / "app.py", lifespan=started, middleware=_in_front(address, login, port))
+    # The libraries' own objects would otherwise be most of the work of each collection.
+    gc.freeze()
     app.run(config=server_config(port, address))
 
 

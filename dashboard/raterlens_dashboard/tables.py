@@ -1,5 +1,6 @@
 """The tables that people see: an analysis's figures, chosen and ordered. Nothing is estimated."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -208,12 +209,12 @@ def unexplained_blanks(table: pd.DataFrame) -> list[str]:
         key
         for key in table.columns[table.isna().any()]
         if term(key).style != "text"
-        and not remark[table[key].isna()].str.contains(_out_of_range(key), regex=False).all()
+        and not remark[table[key].isna()].str.contains(_remarked_on(key)).all()
     ]
 
 
-def _out_of_range(key: str) -> str:
-    return f"{term(key).label} out of range"
+def _remarked_on(key: str) -> str:
+    return rf"[:,] {re.escape(term(key).label)} -?\d"
 
 
 def _in_range(table: pd.DataFrame) -> pd.DataFrame:
@@ -221,9 +222,9 @@ def _in_range(table: pd.DataFrame) -> pd.DataFrame:
     table, remark = table.copy(), pd.Series("", table.index, dtype="str")
     for key in table.columns.intersection(list(_SHARES_OF_VARIANCE)):
         if (out := is_out_of_range(table[key])).any():
-            remark[out] += table[key][out].map(f"{_out_of_range(key)} ({{:.3f}}). ".format)
+            remark[out] += table[key][out].map(f", {term(key).label} {{:.3f}}".format)
             table[key] = table[key].mask(out)
-    return table.assign(remark=remark.str.strip())
+    return table.assign(remark=remark.str.replace("^,", "Out of range:", regex=True))
 
 
 def _involved(flags: pd.DataFrame) -> pd.DataFrame:

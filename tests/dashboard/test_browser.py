@@ -40,6 +40,7 @@ CHARTS = {
 }
 PATIENCE = 60_000
 A_TRY = 3_000
+WORDS = re.compile(r"\w")
 
 
 @pytest.fixture(scope="module")
@@ -191,6 +192,15 @@ def unfold(page, title, inside):
     until_it_takes(attempt)
 
 
+def open_tab(page, name, title):
+    def attempt():
+        page.get_by_role("tab", name=title).click(timeout=A_TRY)
+        expect(page.get_by_role("tabpanel", name=title)).to_contain_text(WORDS, timeout=A_TRY)
+
+    until_it_takes(attempt)
+    settle(page, name)
+
+
 def button(page, name):
     return page.get_by_role("button", name=name)
 
@@ -207,7 +217,7 @@ def test_every_page_of_the_demo_draws(page):
         assert not re.search(r"\b(nan|NaN|undefined|None(?! of))\b", main.inner_text()), name
     go(page, "rasch")
     for tab, axis in (("Variable map", "Logits"), ("Category curves", "Chance of the score")):
-        page.get_by_role("tab", name=tab).click()
+        open_tab(page, "rasch", tab)
         expect(page.locator(".js-plotly-plot:visible")).to_contain_text(axis)
 
 

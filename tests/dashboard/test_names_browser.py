@@ -11,13 +11,16 @@ from dashboard.cases import PAGES
 from dashboard.test_browser import (  # noqa: F401
     A_TRY,
     browser,
+    button,
     expect_lead,
     go,
+    open_tab,
     pick,
     saved_by,
     send,
     serving,
     settle,
+    unfold,
     until_it_takes,
     visiting,
 )
@@ -110,16 +113,23 @@ def test_names_show_as_typed_and_run_and_fetch_nothing(page):
             assert_shows(charts.last if name == "daily" else charts.first, *short)
         if name in ("queue", "candidates"):
             assert_shows(main, f"=1+1 {IMAGE}E")
+        assert_no_markup(page)
+        cells.update(assert_no_formula_is_downloaded(page))
         if name == "leaderboard":
             assert_tooltip_names_a_rater(page)
         if name == "daily":
             until_it_takes(lambda: show_teams(page))
             assert_shows(main, *TEAMS)
             settle(page, name)
+            cells.update(assert_no_formula_is_downloaded(page))
+        for tab in main.get_by_role("tab").all_inner_texts()[1:]:
+            open_tab(page, name, tab)
+            assert_no_markup(page)
+            cells.update(assert_no_formula_is_downloaded(page))
         if name == "data":
+            unfold(page, "Correct how it is read", button(page, "Read it this way"))
             assert_shows(main, *(f"Own scale for {owner}" for owner in CRITERIA + TASKS))
         assert_no_markup(page)
-        cells.update(assert_no_formula_is_downloaded(page))
     assert {"'=1+1", "'@SUM(1)", SCRIPT, "007"} <= cells
 
     go(page, "rater")

@@ -73,7 +73,7 @@ def test_a_daf_above_one_is_out_of_range_and_not_the_best(result):
     name = result.raters.index[0]
     table = tables.reliability(odd)
     assert np.isnan(table.loc[name, "daf"])
-    assert table.loc[name, "remark"] == "DAF out of range (1.310)."
+    assert table.loc[name, "remark"] == "Out of range: DAF 1.310"
     assert table["daf"].max() == 1.0
     assert "daf" not in tables.unexplained_blanks(table)
     assert "131%" not in sentences.reliability(odd)

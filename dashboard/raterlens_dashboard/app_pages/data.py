@@ -1,5 +1,7 @@
 """Upload files or pick a demo, see how they were read, and correct it."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -8,7 +10,7 @@ from raterlens.simulate import DEMOS
 from raterlens_dashboard import intake, sentences, tables
 from raterlens_dashboard.sources import DemoSource, Uploads
 from raterlens_dashboard.template import template_workbook
-from raterlens_dashboard.ui import corrections, elements, saving, session
+from raterlens_dashboard.ui import corrections, elements, folds, saving, session
 
 PREVIEW_ROWS = 500
 
@@ -133,19 +135,20 @@ with st.container():
         elements.grid(intake.cells_under_roles(preview).head(5), "The first rows, and each role")
         elements.note("The first rows, with what each column is taken to hold above its name.")
     if ratings and ratings.notes:
-        notes = "\n\n".join(elements.literal(intake.in_page_words(note)) for note in ratings.notes)
+        notes = "\n\n".join(map(elements.literal, ratings.notes))
         st.info(notes, icon=":material/info:")
     if preview and not demo:
         needed = ratings is None and corrections.needs_form(view.question)
-        with st.expander("Correct how it is read", expanded=needed, icon=":material/edit:"):
-            corrections.form(preview, choices, ratings)
+        form = partial(corrections.form, preview, choices, ratings)
+        folds.expander("Correct how it is read", form, ":material/edit:", expanded=needed)
 with st.expander("Save or load settings", icon=":material/save:"):
     offer_settings()
 if ratings is None:
     st.stop()
 
-with st.expander("Columns, scales and ratings in full", icon=":material/table:"):
-    show_details(ratings)
+folds.expander(
+    "Columns, scales and ratings in full", partial(show_details, ratings), ":material/table:"
+)
 if len(ratings.set_aside):
     show_set_aside(ratings)
 if view.read and len(ratings.conditions):

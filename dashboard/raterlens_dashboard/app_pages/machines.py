@@ -5,9 +5,39 @@ import streamlit as st
 
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.charts import machines
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, folds, session
 
 MOST_SHOWN = 1000
+
+
+def show_raters() -> None:
+    rows = tables.matching(study.of(tables.machine_raters), query)
+    elements.table(rows, "Observed and expected agreement of each rater", result)
+
+
+def show_pairs() -> None:
+    pairs = study.of(tables.machine_pairs)
+    found = tables.matching(pairs, query)
+    elements.table(found.head(MOST_SHOWN), "Agreement of each pair")
+    if len(found) > MOST_SHOWN:
+        elements.note(
+            f"These are the first {MOST_SHOWN:,} of {len(found):,}, flagged pairs first. Search "
+            "for a rater to see theirs."
+        )
+    if pairs.isna().any(axis=None):
+        elements.note("A figure is blank where the pair's shared scores are too few or too alike.")
+    if hidden := len(result.pairs) - len(pairs):
+        elements.note(
+            f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "
+            f"{result.settings.min_overlap} shared responses."
+        )
+    if len(pairs) > machines.MOST_PAIRS:
+        elements.note(f"The chart shows the {machines.MOST_PAIRS:,} pairs that share the most.")
+
+
+def show_pool() -> None:
+    elements.table(study.of(tables.figures, tables.DEPENDENCE_FIGURES), "The pool's dependence")
+
 
 study = session.study()
 result = study.result
@@ -30,27 +60,6 @@ if pd.notna(result.summary["exact_expected"]):
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     query = elements.search("find_machine")
     elements.download(result.pairs, "pairs.csv", "Download every pair")
-by_rater, by_pair, whole_pool = st.tabs(["Raters", "Pairs", "The whole pool"])
-with by_rater:
-    rows = tables.matching(study.of(tables.machine_raters), query)
-    elements.table(rows, "Observed and expected agreement of each rater", result)
-with by_pair:
-    pairs = study.of(tables.machine_pairs)
-    found = tables.matching(pairs, query)
-    elements.table(found.head(MOST_SHOWN), "Agreement of each pair")
-    if len(found) > MOST_SHOWN:
-        elements.note(
-            f"These are the first {MOST_SHOWN:,} of {len(found):,}, flagged pairs first. Search "
-            "for a rater to see theirs."
-        )
-    if pairs.isna().any(axis=None):
-        elements.note("A figure is blank where the pair's shared scores are too few or too alike.")
-    if hidden := len(result.pairs) - len(pairs):
-        elements.note(
-            f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "
-            f"{result.settings.min_overlap} shared responses."
-        )
-    if len(pairs) > machines.MOST_PAIRS:
-        elements.note(f"The chart shows the {machines.MOST_PAIRS:,} pairs that share the most.")
-with whole_pool:
-    elements.table(study.of(tables.figures, tables.DEPENDENCE_FIGURES), "The pool's dependence")
+folds.tabs(
+    "machines_tab", {"Raters": show_raters, "Pairs": show_pairs, "The whole pool": show_pool}
+)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from raterlens_dashboard import attention, daily, intake, sentences, standards, tables
+from raterlens_dashboard import attention, daily, sentences, standards, tables
 from raterlens_dashboard.charts import glance
 from raterlens_dashboard.ui import elements, session
 
@@ -63,4 +63,4 @@ with st.expander("Agreement statistics for the record"):
     elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")
 if result.notes:
     with st.expander(f"{sentences.counted(len(result.notes), 'note')} on these ratings"):
-        st.text(intake.in_page_words("\n\n".join(result.notes)))
+        st.text("\n\n".join(result.notes))

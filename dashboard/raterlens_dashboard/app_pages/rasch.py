@@ -1,37 +1,18 @@
 """The many-facet Rasch model: score points first, logits one click deeper."""
 
+from functools import partial
+
 import streamlit as st
 
+from raterlens.rasch.report import RaschReport
 from raterlens_dashboard import exports, sentences, tables
 from raterlens_dashboard.charts import rasch as charts
 from raterlens_dashboard.charts import raters
 from raterlens_dashboard.glossary import term
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, folds, session
 
-study = session.study()
-result = study.result
 
-headline = st.container()
-group = None
-if result.rasch is not None and len(groups := study.of(tables.measured_groups)) > 1:
-    elements.caution(sentences.unlinked_groups(len(groups)))
-    group = st.selectbox("Linked group", groups, key="group", width=200)
-with headline:
-    elements.lead(study.of(sentences.severity, group))
-if (rasch := result.rasch) is None:
-    if (figure := study.of(raters.levels)) is not None:
-        st.header("Who scores low or high on the same responses", anchor=False)
-        elements.chart(figure, "Each rater's points above or below colleagues")
-    st.stop()
-elements.terms("rasch", "logit")
-if not rasch.converged:
-    elements.caution("The fit did not converge, so treat these measures as rough.")
-elements.caution(sentences.thin_jmle(result))
-
-severity, report, ruler, curves = st.tabs(
-    ["Severity", "Measurement report", "Variable map", "Category curves"]
-)
-with severity:
+def show_severity() -> None:
     elements.chart(study.of(raters.fair_averages, group), "Fair and observed average by rater")
     elements.note(
         "The observed average also reflects the work that a rater happened to draw. The fair "
@@ -39,7 +20,9 @@ with severity:
     )
     rows = study.of(tables.measurement, "rater", group)
     elements.table(rows[["fair_average", "observed_average", "count"]], "Averages", result)
-with report:
+
+
+def show_report(rasch: RaschReport) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         facet = st.segmented_control(
             "Facet",
@@ -65,9 +48,13 @@ with report:
             "Separation needs two linked measures that differ. Only joint estimation gives a "
             "chi-square for responses."
         )
-with ruler:
+
+
+def show_map() -> None:
     elements.chart(study.of(charts.variable_map, group), "Every facet on one ruler of logits")
-with curves:
+
+
+def show_curves(rasch: RaschReport) -> None:
     names = list(rasch.categories["scale"].unique())
     scale = st.selectbox("Scale", names, key="scale", width=320) if len(names) > 1 else names[0]
     elements.chart(study.of(charts.category_curves, scale), "The chance of each score")
@@ -76,22 +63,48 @@ with curves:
     elements.table(categories, "The use and threshold of each score")
     elements.note("The lowest score has no threshold, nor has a score that nobody gave.")
 
-# Made only once it is opened, since a specification holds every rating.
-facets = st.expander(
-    "Compare with Facets", key="facets", on_change="rerun", icon=":material/compare:"
+
+def offer_facets_files() -> None:
+    texts = study.of(exports.for_facets)
+    st.text(
+        "Run the specification in Facets, and set its Table 7 beside this one. They are "
+        'comparable with "Joint, as in Facets" chosen under Analysis settings.'
+    )
+    with st.container(horizontal=True):
+        elements.offer("Download Table 7", lambda: texts["table_7"], "table_7.txt")
+        if specification := texts.get("specification", ""):
+            elements.offer("Download the specification", lambda: specification, "specification.txt")
+    if not specification:
+        elements.note(texts["table_7"].splitlines()[-1])
+
+
+study = session.study()
+result = study.result
+
+headline = st.container()
+group = None
+if result.rasch is not None and len(groups := study.of(tables.measured_groups)) > 1:
+    elements.caution(sentences.unlinked_groups(len(groups)))
+    group = st.selectbox("Linked group", groups, key="group", width=200)
+with headline:
+    elements.lead(study.of(sentences.severity, group))
+if (rasch := result.rasch) is None:
+    if (figure := study.of(raters.levels)) is not None:
+        st.header("Who scores low or high on the same responses", anchor=False)
+        elements.chart(figure, "Each rater's points above or below colleagues")
+    st.stop()
+elements.terms("rasch", "logit")
+if not rasch.converged:
+    elements.caution("The fit did not converge, so treat these measures as rough.")
+elements.caution(sentences.thin_jmle(result))
+
+folds.tabs(
+    "rasch_tab",
+    {
+        "Severity": show_severity,
+        "Measurement report": partial(show_report, rasch),
+        "Variable map": show_map,
+        "Category curves": partial(show_curves, rasch),
+    },
 )
-if facets.open:
-    with facets:
-        texts = study.of(exports.for_facets)
-        st.text(
-            "Run the specification in Facets, and set its Table 7 beside this one. They are "
-            'comparable with "Joint, as in Facets" chosen under Analysis settings.'
-        )
-        with st.container(horizontal=True):
-            elements.offer("Download Table 7", lambda: texts["table_7"], "table_7.txt")
-            if specification := texts.get("specification", ""):
-                elements.offer(
-                    "Download the specification", lambda: specification, "specification.txt"
-                )
-        if not specification:
-            elements.note(texts["table_7"].splitlines()[-1])
+folds.expander("Compare with Facets", offer_facets_files, ":material/compare:")

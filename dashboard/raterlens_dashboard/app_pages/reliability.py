@@ -5,7 +5,21 @@ import streamlit as st
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.charts import raters
 from raterlens_dashboard.glossary import term
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, folds, session
+
+
+def show_estimates() -> None:
+    rows = tables.matching(study.of(tables.reliability), query)
+    elements.table(rows, "Each rater's reliability", result)
+
+
+def show_triads() -> None:
+    if len(rows := study.of(tables.triads)):
+        elements.table(tables.matching(rows, query), "MIC and DAF over each rater's triads")
+        elements.note("A spread needs two triads, and skewness three; with fewer they are blank.")
+    else:
+        elements.note(sentences.reason(result, "daf"))
+
 
 study = session.study()
 result = study.result
@@ -25,16 +39,7 @@ elements.terms(*(key for key in (*tables.ESTIMATES, "retest") if result.raters[k
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     query = elements.search("find_reliability")
     elements.download(study.of(tables.reliability), "reliability.csv")
-estimates, triads = st.tabs(["Estimates", "Triads"])
-with estimates:
-    rows = tables.matching(study.of(tables.reliability), query)
-    elements.table(rows, "Each rater's reliability", result)
-with triads:
-    if len(rows := study.of(tables.triads)):
-        elements.table(tables.matching(rows, query), "MIC and DAF over each rater's triads")
-        elements.note("A spread needs two triads, and skewness three; with fewer they are blank.")
-    else:
-        elements.note(sentences.reason(result, "daf"))
+folds.tabs("reliability_tab", {"Estimates": show_estimates, "Triads": show_triads})
 
 st.header("Why the estimates differ", anchor=False)
 cards = st.grid(len(tables.ESTIMATES))

@@ -91,7 +91,9 @@ def heatmap(result: Analysis, disattenuated: bool) -> go.Figure | None:
     axis = name_axis(matrix.index)
     # There a tick at 3 would go to the rater named "3", so ticks are placed by name.
     axis |= {"type": "category", "tickvals": names[: len(axis["tickvals"])]}
-    figure = canvas(min(680, 220 + 22 * len(matrix)), xaxis=axis, yaxis=axis)
+    figure = canvas(
+        min(680, 220 + 22 * len(matrix)), xaxis=axis, yaxis=axis, margin={"t": 10, "r": 80}
+    )
     if step > 1:
         figure.update_xaxes(title=f"One rater in {step}, in the tree's order")
     return figure.update_yaxes(range=axis["range"][::-1]).add_heatmap(

@@ -26,7 +26,8 @@ def distribution(result: Analysis, by: Breakdown) -> go.Figure | None:
         shares = shares.iloc[[0, *(1 + (-apart).argsort(kind="stable")[:_MOST_OF_MANY])]]
     rows, scores = len(shares), [str(key).removeprefix("score ") for key in shares]
     figure = canvas(
-        height=70 + 24 * rows,
+        height=74 + 24 * rows,
+        margin={"l": 102, "t": 66, "b": 8},
         xaxis=name_axis(scores) | {"side": "top", "title": {"text": "Score"}},
         yaxis=name_axis(shares.index) | {"range": [rows - 0.5, -0.5], "title": {"text": title}},
     )

@@ -37,7 +37,7 @@ def overlap(result: Analysis) -> go.Figure | None:
         min(620, 260 + 16 * len(names)),
         xaxis=axis,
         yaxis=axis | {"range": axis["range"][::-1]},
-        margin={"t": 10},
+        margin={"t": 10, "r": 92},
     )
     _add_cells(figure, counts, edges, names)
     for start, end in pairwise(np.r_[0, ends] - 0.5):

@@ -8,7 +8,7 @@ from raterlens_dashboard import tables
 from raterlens_dashboard.charts.canvas import canvas, literal, status_style
 from raterlens_dashboard.charts.palette import GREY, ORANGE
 
-MOST_PAIRS = 2000
+MOST_PAIRS = 1000
 _MOST_NAMED = 6
 _NEAR_A_FLAG = {"color": ORANGE, "symbol": "diamond-open", "size": 8}
 

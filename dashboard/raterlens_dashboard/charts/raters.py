@@ -105,7 +105,7 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
 
 def _panel(table: pd.DataFrame, first: str, title: str) -> go.Figure:
     return canvas(
-        320, xaxis=_raters_axis(table, first), yaxis={"title": title, "rangemode": "tozero"}
+        340, xaxis=_raters_axis(table, first), yaxis={"title": title, "rangemode": "tozero"}
     )
 
 

@@ -15,8 +15,8 @@ from raterlens_dashboard.sentences import who
 CAPTIONS = {
     "exact": ("Agreement", "Scores equal to the partner's"),
     "distance": ("Disagreement", "Points from the partner's score"),
-    "mean": ("Severity", "Mean score; better papers raise it too"),
-    "gap": ("Severity", "Points above or below partners; bars show the doubt"),
+    "mean": ("Mean score", "Kinder scoring raises it, and so do better papers"),
+    "gap": ("Level", "Points above or below partners; bars show the doubt"),
     "pace": ("Pace", "Typical seconds from one paper to the next"),
     "validity_exact": ("Matching the key", "Scores equal to the key"),
     "validity_bias": ("Level against the key", "Points above or below the key"),
@@ -57,7 +57,7 @@ def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[s
         if key in pool:
             _line(figure, pool, key, "Everyone", GREY)
         _line(figure, own, key, literal([who(name, "Rater")], longest=24)[0], BLUE)
-        figure.update_layout(showlegend=True)
+        figure.update_layout(showlegend=True, margin_t=44)
         for flag in result.rater(name).flags.dropna(subset="began").to_dict("records"):
             _mark_drift(figure, starts, flag["began"], flag["ended"])
     return charts
@@ -66,7 +66,8 @@ def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[s
 def _frame(starts: pd.DatetimeIndex, key: str) -> go.Figure:
     style, ticks = term(key).style, slice(None, None, -(-len(starts) // _MOST_TICKS))
     figure = canvas(
-        height=250,
+        height=240,
+        margin={"l": 48, "t": 18, "b": 44},
         showlegend=False,
         xaxis={
             # An hour is named at its start, and a day at its middle.

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import intake, sentences, tables
+from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import (
     BLANK,
@@ -36,7 +36,7 @@ _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
 _WIDTHS = {
     "status": 130,
     "concerns": 165,
-    "remark": 200,
+    "remark": 240,
     "detail": 500,
     "message": 760,
     "hand_out": 480,
@@ -89,14 +89,12 @@ def caution(sentence: str) -> None:
 
 
 def problem(message: str) -> None:
-    text = literal(intake.in_page_words(message))
-    st.error(text, title="These ratings cannot be used", icon=":material/error:")
+    st.error(literal(message), title="These ratings cannot be used", icon=":material/error:")
 
 
 def stop_at(message: str, is_question: bool = False) -> NoReturn:
     if is_question:
-        text = literal(intake.in_page_words(message))
-        st.info(text, title="A question waits on the Data page", icon=":material/help:")
+        st.info(literal(message), title="A question waits on the Data page", icon=":material/help:")
     else:
         problem(message)
     st.page_link("app_pages/data.py", label="Go to the Data page", icon=":material/database:")
@@ -125,7 +123,8 @@ def chart(figure: Any, shows: str) -> None:
         # Imported late so that the opening page does not wait for plotly.
         from raterlens_dashboard.charts.canvas import CONFIG
 
-        st.plotly_chart(figure, config=CONFIG, alt=shows, key=shows)
+        # Without a height, the browser draws it a second time once it has measured the first.
+        st.plotly_chart(figure, height=figure.layout.height, config=CONFIG, alt=shows, key=shows)
 
 
 def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> None:

@@ -1,0 +1,28 @@
+"""Tabs and expanders that are drawn only while open, since hidden charts cost as much as shown."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+Part = Callable[[], None]
+
+
+def tabs(key: str, parts: dict[str, Part]) -> None:
+    made = st.tabs(list(parts), key=key, on_change="rerun")
+    for tab, part in zip(made, parts.values(), strict=True):
+        _fill(tab, part)
+
+
+def expander(title: str, part: Part, icon: str | None = None, expanded: bool = False) -> None:
+    _fill(st.expander(title, expanded, key=title, icon=icon, on_change="rerun"), part)
+
+
+def _fill(container: Any, part: Part) -> None:
+    if _is_open(container):
+        with container:
+            part()
+
+
+def _is_open(container: Any) -> bool:
+    return container.open
