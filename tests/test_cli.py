@@ -175,6 +175,21 @@ def test_earlier_results_are_replaced_but_the_user_s_own_files_only_if_forced(
         assert len(pd.read_csv("raters.csv")) == 6
 
 
+def test_no_table_of_an_earlier_run_stays_among_the_results(run, refusal, ratings):
+    run("analyze", "scores.csv", "--pass-mark", 3.5, "--out", "out")
+    Path("out/standards.csv").write_text("the user's own")
+    Path("out/pass_mark.csv").write_text("response,criterion,true_score\nE001,a,3")
+    words = ("analyze", "scores.csv", "--out", "out")
+    assert "would overwrite" in refusal(*words, "--key", "out/pass_mark.csv")
+    assert run(*words)[0] == 0
+    assert not Path("out/pass_mark.csv").exists()
+    assert Path("out/standards.csv").read_text() == "the user's own"
+
+
+def test_a_source_named_like_a_home_folder_gets_one_line(refusal):
+    assert "cannot be opened" in refusal("report", "~$scores.xlsx", "--out", "r.html")
+
+
 @pytest.mark.parametrize("name", DEMOS)
 def test_simulate_writes_a_demo_that_reads_back(run, name):
     status, output, _ = run("simulate", "--out", "demo.csv", "--demo", name, "--seed", 3)
@@ -195,6 +210,7 @@ def test_simulate_replaces_a_file_only_if_forced(run, refusal, ratings):
 def test_simulate_refuses_what_it_cannot_make(refusal):
     assert all(name in refusal("simulate", "--out", "a.csv", "--demo", "?") for name in DEMOS)
     assert "must end in .csv" in refusal("simulate", "--out", "a.xlsx")
+    assert "too few for 12" in refusal("simulate", "--out", "a.csv", "--responses", 1)
     assert "too large" in refusal("simulate", "--out", "a.csv", "--responses", 10**9)
 
 

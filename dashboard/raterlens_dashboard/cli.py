@@ -91,7 +91,8 @@ def analyze(
         Path | None, Option(metavar="DIR", help="Write every table there, and files for Facets.")
     ] = None,
     fail_on: Annotated[
-        list[Failure] | None, Option(help=f"Exit with status {FAILED} if there is one. Repeatable.")
+        list[Failure] | None,
+        Option(metavar="flag|standard", help=f"Exit with status {FAILED} on one. Repeatable."),
     ] = None,
     force: Force = False,
 ) -> None:
@@ -110,7 +111,7 @@ def analyze(
             step(1, "Writing the tables")
             files = all_tables(result) | for_facets(result)
             written = write_tables(files, out, *request.inputs, force=force)
-            lines += ["", f"Wrote to {out}: {', '.join(path.name for path in written)}"]
+            lines += ["", f"Wrote raters.csv, flags.csv and {len(written) - 2} more to {out}."]
     for line in lines:
         terminal.say(line)
     if failed := failures(result, [kind.value for kind in fail_on or ()]):

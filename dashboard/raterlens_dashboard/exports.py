@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -13,11 +12,10 @@ from raterlens.analysis import Analysis
 from raterlens.errors import InputError
 from raterlens.facets import table_7, write_specification
 from raterlens_dashboard.candidates import in_doubt
-from raterlens_dashboard.writing import require_apart, require_new, write_file
+from raterlens_dashboard.writing import write_folder
 
 # Where Excel's separator is the semicolon, a cell can also begin after one, or after a line break.
 _BEFORE_FORMULA = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\r\n])(?=\"*[=+\-@])")
-_OUR_SUMMARY = "figure,value\r\nratings,".encode("utf-8-sig")
 
 
 def all_tables(result: Analysis) -> dict[str, pd.DataFrame]:
@@ -42,25 +40,16 @@ def write_tables(
     *sources: str | Path,
     force: bool = False,
 ) -> list[Path]:
-    """Write each as NAME.csv, or text as NAME.txt. Unforced, it replaces only earlier results."""
-    files = {
-        folder / f"{name}.{'txt' if isinstance(table, str) else 'csv'}": table
-        for name, table in tables.items()
-    }
-    require_apart(files, sources)
-    if not (force or _holds_results(folder)):
-        require_new(*files)
-    for path, table in files.items():
-        content = table.encode() if isinstance(table, str) else csv_bytes(table)
-        write_file(content, path, replace=True)
-    return list(files)
+    """Write each as NAME.csv, or text as NAME.txt, in place of the folder's earlier results."""
+    files = dict(map(_as_file, tables, tables.values()))
+    write_folder(files, folder, sources, force)
+    return [folder / name for name in files]
 
 
-def _holds_results(folder: Path) -> bool:
-    """In any other folder, raters.csv is likely to be the programme's own list."""
-    with suppress(OSError), (folder / "summary.csv").open("rb") as file:
-        return file.read(len(_OUR_SUMMARY)) == _OUR_SUMMARY
-    return False
+def _as_file(name: str, table: pd.DataFrame | str) -> tuple[str, bytes]:
+    if isinstance(table, str):
+        return f"{name}.txt", table.encode()
+    return f"{name}.csv", csv_bytes(table)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

@@ -54,7 +54,8 @@ class Request:
         Match | None, Option(help="What must be equal to agree, with --scales rater.")
     ] = None
     ignore: Annotated[
-        list[Ignored] | None, Option(help="Compare ratings even where this facet differs.")
+        list[Ignored] | None,
+        Option(metavar="task|criterion", help="Compare ratings even where this facet differs."),
     ] = None
     min_overlap: Annotated[
         int | None, Option(metavar="N", help="Shared responses for a pair to count in MIC and DAF.")

@@ -254,6 +254,12 @@ def test_no_path_address_or_query_is_in_a_report(run, tmp_path, out):
     assert shown_name(Snapshot("postgresql://user@127.0.0.1/scores", "", crossed())) == "A database"
 
 
+def test_a_file_name_that_is_no_text_stops_no_report():
+    about = Subject(subject(crossed()).result, source_name(["caf\udce9.csv"]))
+    assert "caf?.csv" in words(quality_report(about))
+    assert ("Source", "caf?.csv") in opened(about)["About"].values
+
+
 def test_the_command_refuses_what_would_lose_data_or_make_no_sense(run, refusal):
     crossed().to_excel("s.xlsx", index=False)
     assert "would overwrite" in refusal("report", "s.xlsx", "--out", "s.xlsx", "--force")

@@ -134,7 +134,10 @@ class Design:
         _require(self.points >= 2, "A scale needs at least 2 points.")
         _require(self.error > 0, "The error must be above 0.")
         _require(0 <= self.read_twice <= 1 and 0 <= self.reread <= 1, "A share is from 0 to 1.")
-        _require(0 <= common <= self.papers, "Linking and validity papers outnumber the papers.")
+        _require(
+            0 <= common <= self.papers,
+            f"That many responses are too few for {common} linking and validity papers.",
+        )
         _require(self.third_reads != "anyone" or reads < self.raters, "No third reader is left.")
         _require(self.third_reads != "adjudicators" or self.adjudicators > 0, "No adjudicators.")
         ratings = ((self.papers - common) * reads + common * self.raters) * self.scores_per_read

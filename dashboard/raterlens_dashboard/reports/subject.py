@@ -27,6 +27,10 @@ class Subject:
     """The period, tasks and criteria that were chosen, in words."""
     hidden: Pseudonymised | None = None
 
+    def __post_init__(self) -> None:
+        # A file's name can hold bytes that are no text.
+        object.__setattr__(self, "source", self.source.encode(errors="replace").decode())
+
     @property
     def key_file(self) -> tuple[str, bytes]:
         """The name and content of the key to the pseudonyms."""
