@@ -107,6 +107,12 @@ def test_an_adjudicator_is_not_blamed_for_disputed_papers(points, labelled):
     assert any("adjudicat" in note for note in result.notes)
 
 
+def test_an_adjudicator_is_recognised_when_criteria_need_not_match():
+    design = replace(HOLISTIC, criteria=("A", "B"), error=0.8, third_reads="adjudicators")
+    result = run(replace(design, read_types=False), ignore="criterion")
+    assert set(result.raters.query("status == 'not judged'").index) == {"R13", "R14"}
+
+
 def test_readers_of_a_task_that_is_always_read_thrice_are_not_adjudicators():
     usual = simulate(HOLISTIC, 1).ratings
     hard = simulate(Design(responses=200, raters=3, reads=None, error=1.0), 2).ratings

@@ -21,8 +21,8 @@ def unlabelled_adjudicators(reads: Reads) -> Bools:
     # Where all three readers always work in threes, none of them was called in.
     called_in = third & (reads.papers.total(mostly[reads.rater] * 1.0) == 1)[reads.papers.index]
     score = meetings.ratings.share_of_range
-    total, squares = meetings.partner_total(score), meetings.partner_total(score**2)
-    between_others = reads.mean(2 * squares - total**2)
-    ordinary = reads.mean((score - total) ** 2)[second].mean()
+    others, squares = (meetings.partner_total(v) / meetings.partners for v in (score, score**2))
+    between_others = reads.mean(4 * (squares - others**2))
+    ordinary = reads.mean(score**2 - 2 * score * others + squares)[second].mean()
     disputed = ratio(sum_by(reads.rater, between_others * called_in, raters), thirds)
     return mostly & (disputed > _DISPUTED * ordinary + 1e-12)
