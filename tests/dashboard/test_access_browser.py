@@ -1,9 +1,6 @@
 """Signing in, and what two visitors see of each other, in Chromium."""
 
-import os
-import subprocess
-import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
@@ -11,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.provider import Provider
-from dashboard.test_browser import browser, go, settle, upload, wait_until_listening  # noqa: F401
+from dashboard.test_browser import browser, go, serving, settle, upload  # noqa: F401
 from raterlens.errors import InputError
 from raterlens.simulate import DEMOS
 from raterlens_dashboard import launch
@@ -35,25 +32,15 @@ def a_port():
     pytest.fail("No port is free")
 
 
-@contextmanager
-def serving(folder, *words, **variables):
-    DEMOS["operational"].ratings().replace({"rater": {"R07": RATER}}).to_csv(
-        folder / "june.csv", index=False
-    )
-    port = a_port()
-    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "june.csv", *words]
-    command += ["--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | variables) as server:
-        try:
-            wait_until_listening(server, port)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
+def serving_june(folder, *words, **variables):
+    ratings = DEMOS["operational"].ratings().replace({"rater": {"R07": RATER}})
+    ratings.to_csv(folder / "june.csv", index=False)
+    return serving(folder, "june.csv", *words, **variables)
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served"), RATERLENS_PASSWORD=PASSWORD) as url:
+    with serving_june(tmp_path_factory.mktemp("served"), RATERLENS_PASSWORD=PASSWORD) as url:
         yield url
 
 
@@ -160,7 +147,7 @@ def test_oidc_lets_in_only_those_on_the_list(arrive, tmp_path):
         Thread(target=provider.serve_forever, daemon=True).start()
         (tmp_path / ".streamlit").mkdir()
         (tmp_path / ".streamlit/secrets.toml").write_text(SECRETS.format(provider=provider.url))
-        with serving(tmp_path, "--allow", "example.org") as url:
+        with serving_june(tmp_path, "--allow", "example.org") as url:
             page = arrive(url + DEEP_LINK)
             provider.email = "stranger@example.com"
             page.get_by_role("link", name="Sign in").click()

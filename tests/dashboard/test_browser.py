@@ -55,11 +55,11 @@ def browser():
 
 
 @contextmanager
-def serving(folder, *source):
+def serving(folder, *source, **variables):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "--port", str(port)]
-    with subprocess.Popen([*command, *source], cwd=folder) as server:
+    with subprocess.Popen([*command, *source], cwd=folder, env=os.environ | variables) as server:
         try:
             wait_until_listening(server, port)
             yield f"http://127.0.0.1:{port}"
