@@ -1,7 +1,6 @@
 """Ratings in which nobody is named, so that nothing made from them can name anyone."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from string import ascii_uppercase
@@ -11,14 +10,10 @@ import numpy as np
 import pandas as pd
 
 from raterlens.choices import Choices, Points
+from raterlens.mentions import Mentions
 from raterlens.ratings import Facet, Ratings
 from raterlens.reading.assembly.ledger import Reason
 from raterlens.reading.layouts.sheet import ORIGIN
-
-# Thai, Lao, Japanese, Chinese and Korean put no space between a name and the next word.
-_LETTER = r"[^\W\d_\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
-_EDGE = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)\d)"
-_BETWEEN_WORDS = r"[\s_.,-]*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +32,7 @@ def pseudonymise(ratings: Ratings) -> Pseudonymised:
     pseudonyms, but a list of the names is not enough to work them out.
     """
     secret = _digest(ratings)
-    rng, people = np.random.default_rng(int.from_bytes(secret)), names_in_text(every_rater(ratings))
+    rng, people = np.random.default_rng(int.from_bytes(secret)), mentions_of_raters(ratings)
     renamed = {kind: _shuffled(kind, _every(ratings, kind), rng) for kind in _personal(ratings)}
     renamed |= {kind: _unless_plain(ratings, kind, people) for kind in ("task", "criterion")}
     renamed["code"] = _codes(ratings, people)
@@ -52,25 +47,8 @@ def pseudonymise(ratings: Ratings) -> Pseudonymised:
     return Pseudonymised(hidden, _key(renamed), sha256(secret).hexdigest()[:8])
 
 
-def names_in_text(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of these names, also as in "ann_lee2.docx", but not within a longer word."""
-    patterns = filter(None, map(_pattern, sorted(names, key=len, reverse=True)))
-    return re.compile(f"{_EDGE}(?:{'|'.join(patterns) or '(?!)'}){_EDGE}")
-
-
-def every_rater(ratings: Ratings) -> pd.Index:
-    """Those who gave only condition codes too."""
-    return _every(ratings, "rater")
-
-
-def _pattern(name: str) -> str:
-    """Numbers and single letters turn up by chance: "Task A" says nothing about rater A."""
-    if len(name) < 3:
-        return name if len(name) == 2 and name.isalpha() else ""
-    if re.fullmatch(r"[\d.]+", name):
-        return ""
-    words = re.split(r"(?<=[^\W_])[\s_.,-]+(?=[^\W_])", name)
-    return f"(?i:{_BETWEEN_WORDS.join(map(re.escape, words))})"
+def mentions_of_raters(ratings: Ratings) -> Mentions:
+    return Mentions(_every(ratings, "rater"))
 
 
 def _digest(ratings: Ratings) -> bytes:
@@ -108,23 +86,23 @@ def _shuffled(kind: str, names: pd.Index, rng: np.random.Generator) -> pd.Series
     return _numbered(kind, names[rng.permutation(len(names))])
 
 
-def _unless_plain(ratings: Ratings, kind: str, people: re.Pattern[str]) -> pd.Series:
+def _unless_plain(ratings: Ratings, kind: str, people: Mentions) -> pd.Series:
     """Tasks and criteria keep their names, unless those are of files or hold a rater's."""
     names, roles = _every(ratings, kind), ratings.columns
     is_origin = len(roles) and ((roles["column"] == ORIGIN) & (roles["role"] == kind)).any()
-    hide = is_origin or any(map(people.search, names))
+    hide = is_origin or any(map(people.within, names))
     return _numbered(kind, names) if hide else pd.Series(names, names)
 
 
-def _codes(ratings: Ratings, people: re.Pattern[str]) -> pd.Series:
+def _codes(ratings: Ratings, people: Mentions) -> pd.Series:
     """Any text in a score's cell is a code, "ask Maria" too, so only declared ones are kept."""
     codes = pd.Index(ratings.conditions.get("code", []), dtype="str").unique()
     declared = [str(code) for code in _impersonal(ratings.settings.read.conditions, people)]
     return _numbered("code", codes).mask(codes.isin(declared), codes.to_series())
 
 
-def _impersonal(codes: Points, people: re.Pattern[str]) -> Points:
-    return tuple(code for code in codes if not people.search(str(code)))
+def _impersonal(codes: Points, people: Mentions) -> Points:
+    return tuple(code for code in codes if not people.within(str(code)))
 
 
 def _renamed(ratings: Ratings, renamed: dict[str, pd.Series]) -> Ratings:
@@ -177,7 +155,7 @@ def _without_cells(aside: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _choices(hidden: Ratings, people: re.Pattern[str]) -> Choices:
+def _choices(hidden: Ratings, people: Mentions) -> Choices:
     read, named = hidden.settings.read, {*hidden.task.labels, *hidden.criterion.labels}
     return replace(
         read,

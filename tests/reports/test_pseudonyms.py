@@ -4,7 +4,8 @@ import pytest
 
 import raterlens
 from dashboard.cases import THIN, crossed, scoring_day
-from raterlens.pseudonyms import names_in_text, pseudonymise
+from raterlens.mentions import Mentions
+from raterlens.pseudonyms import pseudonymise
 
 ORDER = ["response", "criterion", "rater"]
 
@@ -54,24 +55,20 @@ def test_no_pseudonym_can_be_taken_for_a_real_name():
     assert list(hidden.ratings.rater.labels) == ["Rater Z1", "Rater Z2", "Rater Z3"]
 
 
-def test_a_name_is_found_only_as_a_whole_word():
-    people = names_in_text(["Qzx", "Qzx Wv", "A", "1234"])
-    assert people.findall("qzx_1, Qzx Wv, Qzxy, Task A, 1234") == ["qzx", "Qzx Wv"]
-
-
 @pytest.mark.parametrize(
-    ("name", "text", "found"),
+    ("names", "text", "hidden"),
     [
-        ("Qzx Wv", "qzx_wv.docx", ["qzx_wv"]),
-        ("Qzx, Wv", "QzxWv2", ["QzxWv"]),
-        ("R01", "R01b, R012, TR01", ["R01"]),
-        ("Qz", "Qz's part, qz, Qzx", ["Qz"]),
-        ("甲乙", "甲乙的作文", ["甲乙"]),
-        ("(a*", "(a* (aa", ["(a*"]),
+        (["Qzx", "Qzx Wv"], "qzx_1, Qzx Wv, Qzxy", "#_1, #, Qzxy"),
+        (["A", "1234", "20260412"], "Task A, 1234, 20260412.pdf", "Task A, 1234, #.pdf"),
+        (["Qzx, Wv"], "qzx_wv.docx QzxWv2", "#.docx #2"),
+        (["R01"], "R01b, R012, TR01", "#b, R012, TR01"),
+        (["Qz"], "Qz's part, qz, Qzx", "#'s part, qz, Qzx"),
+        (["甲乙"], "甲乙的作文", "#的作文"),
+        (["Qzx", "Qzx Own"], "qzx own and Qzx", "qzx own and #"),
     ],
 )
-def test_a_name_is_found_as_files_and_other_scripts_spell_it(name, text, found):
-    assert names_in_text([name]).findall(text) == found
+def test_a_name_is_found_whole_as_files_and_other_scripts_spell_it(names, text, hidden):
+    assert Mentions(names).replaced(text, "#", but="Qzx Own") == hidden
 
 
 def test_a_rater_who_gave_only_codes_is_not_named_by_a_criterion():

@@ -13,7 +13,7 @@ import pandas as pd
 from raterlens.errors import InputError
 from raterlens.monitoring.evidence import in_points, in_words
 from raterlens.monitoring.profile import RaterProfile
-from raterlens.pseudonyms import every_rater, names_in_text
+from raterlens.pseudonyms import mentions_of_raters
 from raterlens_dashboard import profile, sentences, standards, tables
 from raterlens_dashboard.glossary import Term, term
 from raterlens_dashboard.reports.markup import Table, render, written
@@ -75,14 +75,15 @@ class Feedback:
         self._result = result = subject.result
         if result.ratings.settings.read.positions:
             raise InputError("Feedback is for people, and these scores come from positions.")
-        self._people = names_in_text(every_rater(result.ratings))
+        self._people = mentions_of_raters(result.ratings)
         self._period = period(result.ratings)
         medians = result.raters[list(_FIGURES)].median()
         self._pool = {key: result.summary.get(key, medians[key]) for key in _FIGURES} | {"level": 0}
 
     def page(self, name: str) -> bytes:
         rater = self._result.rater(name)
-        discreet = partial(self._without_colleagues, names_in_text([name]))
+        # In peer marking, for one, a response bears a colleague's name.
+        discreet = partial(self._people.replaced, stand_in="[a colleague]", but=name)
         scale = next(iter(rater.scales), None)
         return render(
             "feedback.html",
@@ -125,10 +126,6 @@ class Feedback:
             return None
         return written(standards.of_rater(self._result, name), _YOURS)
 
-    def _without_colleagues(self, own: re.Pattern[str], text: str) -> str:
-        """In peer marking, for one, a response bears a colleague's name."""
-        return self._people.sub(lambda m: m[0] if own.fullmatch(m[0]) else "[a colleague]", text)
-
 
 def _comparisons(rater: RaterProfile, discreet: Discreet) -> dict[str, Any]:
     papers, criteria = _table(profile.to_discuss(rater), discreet), None
@@ -140,7 +137,12 @@ def _comparisons(rater: RaterProfile, discreet: Discreet) -> dict[str, Any]:
 
 def _table(frame: pd.DataFrame, discreet: Discreet) -> Table:
     table = written(frame, _YOURS)
-    return Table(table.terms, [tuple(map(discreet, row)) for row in table.rows])
+    texts = [entry.style == "text" for entry in table.terms]
+    rows = [
+        tuple(discreet(cell) if is_text else cell for cell, is_text in zip(row, texts, strict=True))
+        for row in table.rows
+    ]
+    return Table(table.terms, rows)
 
 
 def _why(rater: RaterProfile, discreet: Discreet) -> str:
