@@ -7,7 +7,7 @@ from raterlens.findings import listed
 from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.glossary import flag_name
-from raterlens_dashboard.sentences import counted, who
+from raterlens_dashboard.sentences import FLATTERY, counted, who
 from raterlens_dashboard.tables import ongoing, recovered
 
 _MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
@@ -60,7 +60,7 @@ def standing(rater: RaterProfile) -> str:
         reread = counted(known["retest_responses"], "response")
         parts.append(f"Test-retest is {known['retest']:.2f}, on {reread} read again.")
     if (rater.flags["kind"] == "machine").any():
-        parts.append("Agreeing too well makes a rater look precise, so these figures may flatter.")
+        parts.append(f"{FLATTERY}.")
     return " ".join(parts)
 
 

@@ -16,6 +16,7 @@ MACHINE_CAUTION = (
     "needs extra exact matches that precision cannot explain. Scores alone cannot show who "
     "followed whom, or prove that anyone did."
 )
+FLATTERY = "Agreeing too well makes a rater look precise, so these figures may flatter"
 WHY_ESTIMATES_DIFFER = {
     "mic": "The rater's average correlation with colleagues. It holds their errors too, so it "
     "understates the best raters and flatters the weakest.",
@@ -114,8 +115,8 @@ def overview(result: Analysis) -> str:
 
 def leaderboard(result: Analysis) -> str:
     otherwise = "Nobody is flagged now, and a low rank alone is no reason to act."
-    step = _step(result, result.flags, "Start with {}", otherwise)
-    return f"{error_range(result)} {step}".strip()
+    step = _step(result, result.flags, "Talk first with {}", otherwise)
+    return f"{error_range(result)} {step}"
 
 
 def error_range(result: Analysis) -> str:
@@ -133,10 +134,7 @@ def error_range(result: Analysis) -> str:
 def flattered(result: Analysis) -> str:
     if not (names := tables.flattered(result)):
         return ""
-    return (
-        f"Agreeing too well makes a rater look precise, so these figures may flatter "
-        f"{listed(names)}. See Rating machines."
-    )
+    return f"{FLATTERY} {listed(map(who, names))}. See Rating machines."
 
 
 def unlinked(result: Analysis) -> str:
@@ -204,7 +202,7 @@ def reliability(result: Analysis) -> str:
     flags = result.flags[result.flags["kind"].isin(_NOISY)]
     otherwise = "Nobody is flagged as inconsistent, so this calls for no talk with anyone."
     step = _step(result, flags, "Go through the widest disagreements with {}", otherwise)
-    return f"{_reliability_range(result)} {step}".strip()
+    return f"{_reliability_range(result)} {step}"
 
 
 def _reliability_range(result: Analysis) -> str:
@@ -262,7 +260,7 @@ def severity(result: Analysis, group: int | None) -> str:
     flags = result.flags[result.flags["kind"].isin(_OFF_LEVEL)]
     otherwise = "Nobody is flagged as harsh or lenient now; Candidates shows the effect on results."
     step = _step(result, flags, "Go over the anchor papers with {}", otherwise)
-    return f"{severity_range(result, group)} {step}".strip()
+    return f"{severity_range(result, group)} {step}"
 
 
 def severity_range(result: Analysis, group: int | None) -> str:
@@ -287,7 +285,9 @@ def _step(result: Analysis, flags: pd.DataFrame, action: str, otherwise: str) ->
         return f"{action.format(listed(map(who, names)))}, who {verb} flagged."
     if result.raters["status"].isin(_WITH_VERDICT).any():
         return otherwise
-    return "Linking names the reads that would tell more." if len(result.advice) else ""
+    if len(result.advice):
+        return "Linking names the reads that would tell more."
+    return "These ratings give no ground to act on anyone."
 
 
 def _ends(values: pd.Series, style: str) -> str:

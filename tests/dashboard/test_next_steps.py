@@ -19,7 +19,9 @@ def leads(frame):
 
 def test_each_page_names_those_flagged_for_what_it_shows():
     board, reliability, rasch = leads(DEMOS["operational"].ratings())
-    assert all(name in board.split("Start with")[1] for name in ("R04", "R07", "R11", "R15", "R19"))
+    assert all(
+        name in board.split("Talk first with")[1] for name in ("R04", "R07", "R11", "R15", "R19")
+    )
     assert reliability.endswith("disagreements with R11, who is flagged.")
     assert rasch.endswith("anchor papers with R04, who is flagged.")
 
