@@ -253,12 +253,12 @@ def test_serve_answers_from_any_folder_and_stops_quietly(tmp_path, listener):
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as server:
         try:
             assert any(f"http://127.0.0.1:{port}" in line for line in server.stdout)
-            connection = HTTPConnection(launch.LOOPBACK, port, timeout=30)
+            connection = HTTPConnection(launch.LOOPBACK, port, timeout=300)
             connection.request("GET", "/_stcore/health")
             assert connection.getresponse().read() == b"ok"
             connection.close()
             server.send_signal(signal.SIGINT)
-            assert "Traceback" not in server.communicate(timeout=30)[0]
+            assert "Traceback" not in server.communicate(timeout=300)[0]
         finally:
             server.kill()
 

@@ -12,9 +12,10 @@ from joserfc.jwk import RSAKey
 class Provider(ThreadingHTTPServer):
     email = nonce = ""
 
-    def __init__(self, port):
-        super().__init__(("127.0.0.1", port), Answers)
-        self.url, self.key = f"http://127.0.0.1:{port}", RSAKey.generate_key(auto_kid=True)
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Answers)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.key = RSAKey.generate_key(auto_kid=True)
 
 
 class Answers(BaseHTTPRequestHandler):

@@ -5,6 +5,7 @@ import os
 import socket
 import sqlite3
 import sys
+from types import SimpleNamespace
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -37,7 +38,8 @@ def no_password(monkeypatch):
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The waits that were asked for, none of which is sat out."""
+    """The waits that were asked for, none of which is sat out: the login's clock stands still."""
+    monkeypatch.setattr(password, "time", SimpleNamespace(monotonic=lambda: 1000.0))
     asked, sleep = [], asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
     return asked

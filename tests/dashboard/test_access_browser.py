@@ -1,6 +1,6 @@
 """Signing in, and what two visitors see of each other, in Chromium."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
@@ -8,10 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.provider import Provider
-from dashboard.test_browser import browser, go, serving, settle, upload  # noqa: F401
-from raterlens.errors import InputError
+from dashboard.test_browser import PATIENCE, browser, go, serving, settle, upload  # noqa: F401
 from raterlens.simulate import DEMOS
-from raterlens_dashboard import launch
 
 PASSWORD = "four unrelated wörds"
 RATER = "R07 & Søn/+1"
@@ -23,13 +21,6 @@ client_id = "raterlens"
 client_secret = "secret"
 server_metadata_url = "{provider}/.well-known/openid-configuration"
 """
-
-
-def a_port():
-    for port in range(8630, 8650):
-        with suppress(InputError):
-            return launch.free_port(port)
-    pytest.fail("No port is free")
 
 
 def serving_june(folder, *words, **variables):
@@ -52,6 +43,7 @@ def arrive(browser):  # noqa: F811
 
         def arrival(url):
             context = browser.new_context(viewport={"width": 1400, "height": 1100})
+            context.set_default_timeout(PATIENCE)
             page = visitors.enter_context(context).new_page()
             page.on("request", lambda request: requested.append(request.url))
             page.on("websocket", lambda socket: requested.append(socket.url))
@@ -143,7 +135,7 @@ def test_a_link_carries_the_page_the_filters_the_period_and_the_rater(arrive, ad
 
 
 def test_oidc_lets_in_only_those_on_the_list(arrive, tmp_path):
-    with Provider(a_port()) as provider:
+    with Provider() as provider:
         Thread(target=provider.serve_forever, daemon=True).start()
         (tmp_path / ".streamlit").mkdir()
         (tmp_path / ".streamlit/secrets.toml").write_text(SECRETS.format(provider=provider.url))

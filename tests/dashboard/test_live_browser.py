@@ -1,14 +1,10 @@
 """An open page follows a served file, in Chromium."""
 
-import socket
-import subprocess
-import sys
-
 import pytest
 from playwright.sync_api import expect
 
 from dashboard.cases import crossed
-from dashboard.test_browser import browser, go, settle, wait_until_listening  # noqa: F401
+from dashboard.test_browser import PATIENCE, browser, go, serving, settle  # noqa: F401
 
 
 @pytest.fixture(scope="module")
@@ -19,16 +15,9 @@ def path(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(browser, path):  # noqa: F811
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", path, "--port", str(port)]
-    with subprocess.Popen(command) as server:
-        try:
-            wait_until_listening(server, port)
-            with browser.new_context(base_url=f"http://127.0.0.1:{port}") as context:
-                yield context.new_page()
-        finally:
-            server.kill()
+    with serving(path.parent, path) as url, browser.new_context(base_url=url) as context:
+        context.set_default_timeout(PATIENCE)
+        yield context.new_page()
 
 
 def append(path, text):
@@ -36,12 +25,18 @@ def append(path, text):
         file.write(text)
 
 
+def export(frame, path):
+    """In one step, since on a slow machine half a file would stand long enough to be believed."""
+    frame.to_csv(new := path.with_suffix(".new"), index=False)
+    new.replace(path)
+
+
 def expect_count(page, count):
     expect(page.get_by_test_id("stMetricValue").first).to_have_text(f"{count:,}")
 
 
 def show(page, path, frame):
-    frame.to_csv(path, index=False)
+    export(frame, path)
     page.goto("/")
     expect_count(page, len(frame))
     settle(page, "overview")
@@ -70,7 +65,7 @@ def test_one_corrected_score_among_100_000_shows(page, path):
     exact = page.get_by_test_id("stMetric").filter(has_text="Same score")
     expect(exact).to_contain_text("100")
     frame.loc[50_002, "score"] = 4
-    frame.to_csv(path, index=False)
+    export(frame, path)
     expect(exact).to_contain_text("50")
     assert page.url.endswith("/rater?name=Z")
 
@@ -84,7 +79,7 @@ def test_a_broken_file_leaves_marked_results_on_every_page_and_recovers(page, pa
         expect(page.get_by_text("No such file")).to_be_visible()
         expect(page.locator(".st-key-live")).to_contain_text(" old")
     expect_count(page, 480)
-    crossed(responses=70).to_csv(path, index=False)
+    export(crossed(responses=70), path)
     expect_count(page, 560)
     expect(page.get_by_text("These are the last good results")).to_have_count(0)
 
@@ -130,5 +125,5 @@ def refresh(page, path, frame):
     indicator = page.locator(".st-key-live")
     before = indicator.text_content()
     page.wait_for_timeout(1000)  # The indicator tells the time to the second.
-    frame.to_csv(path, index=False)
+    export(frame, path)
     expect(indicator).not_to_have_text(before)

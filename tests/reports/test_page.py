@@ -14,9 +14,9 @@ def test_new_ratings_do_not_part_a_report_from_its_key(start, source):
     app.toggle(key="pseudonyms").set_value(True).run()
     before = app.session_state["held_subject"][1].key_file
     frame[400:].to_csv(source, mode="a", header=False, index=False)
-    for _ in range(100):
-        if len(app.run().session_state["view"].ratings) == len(frame):
-            break
+    deadline = time.monotonic() + 300
+    while len(app.run().session_state["view"].ratings) < len(frame):
+        assert time.monotonic() < deadline, "The new ratings never arrived"
         time.sleep(0.2)
     assert app.session_state["held_subject"][1].key_file == before
     app.toggle(key="pseudonyms").set_value(False).run()
