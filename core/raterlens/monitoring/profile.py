@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import ratio, sum_by
+from raterlens.arrays import Floats, Ints, compact, known_mean_by, mean_by, ratio
+from raterlens.groups import Groups
+from raterlens.ratings import Facet
 
 _BANDS = 10
 """A scale without categories is shown in this many bands."""
 _WORTH_DISCUSSING = 5
+_NO_FLAG = ("", None, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,10 +28,14 @@ class RaterProfile:
     meetings: Meetings
 
     @cached_property
+    def _beside(self) -> tuple[Ints, Ints, Floats]:
+        return self.meetings.beside(int(np.argmax(self.meetings.ratings.rater.labels == self.name)))
+
+    @cached_property
     def comparisons(self) -> pd.DataFrame:
         """Each of the rater's scores beside each partner's. A rating's weights add up to 1."""
         meetings, ratings = self.meetings, self.meetings.ratings
-        own, other, weight = meetings.beside(list(ratings.rater.labels).index(self.name))
+        own, other, weight = self._beside
         facets = {name: getattr(ratings, name) for name in ("response", "task", "criterion")}
         named = {name: facet.labels[facet.codes[own]] for name, facet in facets.items()}
         gap = ratings.score[own] - ratings.score[other]
@@ -47,7 +54,7 @@ class RaterProfile:
             }
         )
 
-    @property
+    @cached_property
     def scales(self) -> list[str]:
         """The scales on which the rater was compared, the most used first."""
         used = self.comparisons["scale"].value_counts().index
@@ -59,7 +66,7 @@ class RaterProfile:
             return pd.DataFrame()
         scales = self.meetings.ratings.scales
         code = [str(known) for known in scales].index(scale or self.scales[0])
-        chosen, rows = scales[code], self.comparisons[self.comparisons["scale"] == code]
+        chosen, rows = scales[code], self.comparisons
         if chosen.has_categories:
             points = chosen.low + chosen.step * np.arange(chosen.points)
             edges = np.append(points, chosen.high + chosen.step) - chosen.step / 2
@@ -67,9 +74,9 @@ class RaterProfile:
         else:
             edges = np.linspace(chosen.low, chosen.low + chosen.span, _BANDS + 1)
             labels = [f"{low:.4g} to {high:.4g}" for low, high in pairwise(edges)]
-        counts = np.histogram2d(
-            rows["score"], rows["partner_score"], (edges, edges), weights=rows["weight"]
-        )[0]
+        own, other = rows["score"].to_numpy(), rows["partner_score"].to_numpy()
+        weight = rows["weight"].to_numpy() * (rows["scale"].to_numpy() == code)
+        counts = np.histogram2d(own, other, (edges, edges), weights=weight)[0]
         return pd.DataFrame(
             counts, pd.Index(labels, name="score"), pd.Index(labels, name="partner_score")
         )
@@ -77,65 +84,70 @@ class RaterProfile:
     def scale_use(self, scale: str | None = None) -> pd.DataFrame:
         """The share of each score, for the rater and for partners on the same responses."""
         matrix = self.matrix(scale)
-        table = pd.DataFrame({"rater": matrix.sum(axis=1), "partners": matrix.sum(axis=0)})
-        return (table / table.sum()).rename_axis("score")
+        shares = ratio(matrix.to_numpy(), matrix.to_numpy().sum())
+        table = {"rater": shares.sum(axis=1), "partners": shares.sum(axis=0)}
+        return pd.DataFrame(table, matrix.index.rename("score"))
 
     def by(self, facet: str) -> pd.DataFrame:
         """Means and agreement for each "criterion", "task" or "partner"."""
-        table = self._weighted_means(
-            self.comparisons, [facet], ["score", "partner_score", "gap", "exact", "adjacent"]
-        )
-        table.insert(0, "responses", self.comparisons.groupby(facet)["response"].nunique())
-        return table.sort_index()
-
-    def _behind_main_flag(self) -> pd.DataFrame:
-        """Only their work together can show a flag on a pair."""
-        rows, pair = self.comparisons, self.flags[["rater", "partner"]].head(1).dropna()
-        return rows[rows["partner"].isin(pair.iloc[0])] if len(pair) else rows
-
-    @staticmethod
-    def _weighted_means(rows: pd.DataFrame, keys: list[str], values: list[str]) -> pd.DataFrame:
-        groups = rows.groupby(keys)
-        code, index = groups.ngroup().to_numpy(), groups.size().index
-        weight, means = rows["weight"].to_numpy(), {}
-        for name in values:
-            value = rows[name].to_numpy()
-            total = sum_by(code, np.nan_to_num(value) * weight, len(index))
-            means[name] = ratio(total, sum_by(code, ~np.isnan(value) * weight, len(index)))
-        return pd.DataFrame(means, index)
+        rows, ratings = self.comparisons, self.meetings.ratings
+        code, names = pd.factorize(rows[facet], sort=True)
+        size, weight = len(names), rows["weight"].to_numpy()
+        met = compact(ratings.response.codes[self._beside[0]] * size + code)[0]
+        table = {"responses": np.bincount(met % max(size, 1), minlength=size)} | {
+            name: _weighted_mean(code, rows[name].to_numpy(), weight, size)
+            for name in ("score", "partner_score", "gap", "exact", "adjacent")
+        }
+        return pd.DataFrame(table, pd.Index(names, name=facet))
 
     @cached_property
     def to_discuss(self) -> pd.DataFrame:
         """The papers that best show the rater's main flag or, with none, their widest gaps."""
-        cells = self._weighted_means(
-            self._behind_main_flag(),
-            ["response", "task", "criterion"],
-            ["score", "partner_score", "exact"],
+        cells, ratings = self._behind_main_flag(), self.meetings.ratings
+        telling, why = self._telling(cells)
+        order = np.argsort(-telling.round(9), kind="stable")[:_WORTH_DISCUSSING]
+        chosen, papers = order[telling[order] > 1e-9], cells.papers
+        first = cells.row[papers.starts[chosen]]
+        own, other = papers.mean(cells.score)[chosen], papers.mean(cells.partner_score)[chosen]
+        detail = [cells.in_words(paper, ratings.criterion) for paper in chosen]
+        return pd.DataFrame(
+            {
+                "response": ratings.response.labels[ratings.response.codes[first]],
+                "task": ratings.task.labels[ratings.task.codes[first]],
+                "score": own,
+                "partner_score": other,
+                "gap": own - other,
+                "detail": detail,
+                "why": why,
+            }
         )
-        kind, scope = self.flags[["kind", "scope"]].iloc[0] if len(self.flags) else ("", None)
-        telling, why = self._telling(cells, kind, scope)
-        chosen = telling[telling > 0].nlargest(_WORTH_DISCUSSING).index
-        shown = cells.reset_index("criterion").loc[chosen]
-        papers = shown.groupby(["response", "task"], sort=False)
-        table = papers[["score", "partner_score"]].mean()
-        detail = [
-            ", ".join(_in_words(*cell) for cell in paper.to_numpy()[:, :3]) for _, paper in papers
-        ]
-        return table.assign(
-            gap=table["score"] - table["partner_score"], detail=detail, why=why
-        ).reset_index()
 
-    def _telling(self, cells: pd.DataFrame, kind: str, scope: str | None) -> tuple[pd.Series, str]:
-        """How well each paper shows this kind of flag, and that in words."""
-        if kind.endswith("_bias"):
-            cells = cells[cells.index.get_level_values(kind.removesuffix("_bias")) == scope]
-            kind = "severe" if self.flags["size"].iloc[0] < 0 else "lenient"
-        papers = cells.groupby(["response", "task"])
-        means, gaps = papers.mean(), (cells["score"] - cells["partner_score"]) ** 2
-        gap, outward = (
-            means["score"] - means["partner_score"],
-            means["partner_score"] - cells["score"].mean(),
+    def _behind_main_flag(self) -> "_Cells":
+        """Only their work together can show a flag on a pair."""
+        rows, ratings, own = self.comparisons, self.meetings.ratings, self._beside[0]
+        if len(self.flags) and pd.notna((flag := self.flags.iloc[0])["partner"]):
+            together = rows["partner"].isin([flag["rater"], flag["partner"]]).to_numpy()
+            rows, own = rows[together], own[together]
+        cells, weight = Groups.of(self.meetings.cells.index[own]), rows["weight"].to_numpy()
+        means = (
+            _weighted_mean(cells.index, rows[name].to_numpy(), weight, len(cells))
+            for name in ("score", "partner_score", "exact")
         )
+        row = own[cells.starts]
+        return _Cells(row, Groups.of(ratings.response.codes[row], ratings.task.codes[row]), *means)
+
+    def _telling(self, cells: "_Cells") -> tuple[Floats, str]:
+        """How well each paper shows the main flag, and that in words."""
+        kind, scope, size = (
+            self.flags[["kind", "scope", "size"]].iloc[0] if len(self.flags) else _NO_FLAG
+        )
+        papers, gaps = cells.papers, cells.score - cells.partner_score
+        if kind.endswith("_bias"):
+            facet = getattr(self.meetings.ratings, kind.removesuffix("_bias"))
+            gaps = np.where((facet.labels == scope)[facet.codes[cells.row]], gaps, np.nan)
+            kind = "severe" if size < 0 else "lenient"
+        gap = known_mean_by(papers.index, gaps, len(papers))
+        outward = papers.mean(cells.partner_score) - ratio(cells.score.sum(), len(cells.score))
         match kind:
             case "severe":
                 return -gap, "Scored well below the partner"
@@ -144,16 +156,41 @@ class RaterProfile:
             case "central":
                 return -gap * np.sign(outward), "The partner went further from the middle"
             case "halo":
-                spread = papers.std()
-                return spread["partner_score"] - 2 * spread[
-                    "score"
-                ], "The partner told the criteria apart"
+                apart = _spread(papers, cells.partner_score) - 2 * _spread(papers, cells.score)
+                return apart, "The partner told the criteria apart"
             case "machine":
                 # Matching a jagged or unusual set of scores is least likely to be chance.
-                oddity = papers["score"].std().fillna(0) + outward.abs() / 10
-                return oddity * (means["exact"] == 1), "Every score matches the partner's"
-        return gaps.groupby(["response", "task"]).mean(), "Far from the partner"
+                oddity = np.nan_to_num(_spread(papers, cells.score)) + np.abs(outward) / 10
+                matches = known_mean_by(papers.index, cells.exact, len(papers)) == 1
+                return oddity * matches, "Every score matches the partner's"
+        return papers.mean(gaps**2), "Far from the partner"
 
 
-def _in_words(criterion: str, score: float, partner_score: float) -> str:
-    return f"{criterion} {score:g} against {round(partner_score, 1):g}".strip()
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """The rater's score and their partners' mean, for each response, task and criterion."""
+
+    row: Ints
+    papers: Groups
+    score: Floats
+    partner_score: Floats
+    exact: Floats
+
+    def in_words(self, paper: int, criterion: Facet) -> str:
+        cells = np.flatnonzero(self.papers.index == paper)
+        names = criterion.labels[criterion.codes[self.row[cells]]]
+        scores = zip(
+            names, self.score[cells].tolist(), self.partner_score[cells].tolist(), strict=True
+        )
+        return ", ".join(
+            f"{name} {own:g} against {round(other, 1):g}".strip() for name, own, other in scores
+        )
+
+
+def _weighted_mean(code: Ints, values: Floats, weight: Floats, size: int) -> Floats:
+    return mean_by(code, np.nan_to_num(values), size, ~np.isnan(values) * weight)
+
+
+def _spread(papers: Groups, values: Floats) -> Floats:
+    squares = papers.total((values - papers.mean(values)[papers.index]) ** 2)
+    return np.sqrt(ratio(squares, papers.sizes - 1))
