@@ -177,6 +177,11 @@ class Analysis:
         """The reliability of a paper's score with one reader, two, three and more."""
         return self.worth_of_reads_up_to(1)
 
+    @cached_property
+    def readers_per_paper(self) -> int:
+        """How many independent readers all but a tenth of the papers had, at least."""
+        return calibration.readers_per_paper(self.ratings, self.settings.ignore)
+
     def worth_of_reads_up_to(self, readers: int) -> pd.DataFrame:
         """The same table, long enough to reach this many readers."""
         return calibration.worth_of_reads(self._pipeline.pooled, readers)

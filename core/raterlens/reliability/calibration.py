@@ -8,11 +8,12 @@ from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, ratio
 from raterlens.errors import InputError
 from raterlens.groups import Groups
-from raterlens.ratings import Scale
+from raterlens.ratings import Ratings, ReadType, Scale
 from raterlens.reliability.pooled import Pooled
 from raterlens.reliability.reads import Reads
 
 _MOST_READS_SHOWN = 5
+_FEW_PAPERS = 0.1
 _IN_DOUBT = 0.25
 """The chance that other raters would have given the other result, from which it is listed."""
 
@@ -81,6 +82,15 @@ def at_pass_mark(scores: pd.DataFrame, mark: float, scales: tuple[Scale, ...]) -
     )
     listed = table[table["chance_wrong"] >= _IN_DOUBT]
     return listed.sort_values("chance_wrong", ascending=False, kind="stable")
+
+
+def readers_per_paper(ratings: Ratings, ignore: tuple[str, ...]) -> int:
+    blind = ratings.take(ratings.read_type <= ReadType.SECOND)
+    # Raters who divide a paper's criteria between them are one reading of it, not several.
+    cell = [name for name in ("response", "task", "criterion") if name not in ignore]
+    reads = pd.DataFrame({name: getattr(blind, name).codes for name in (*cell, "rater")})
+    readers = reads.drop_duplicates().groupby(cell).size()
+    return int(readers.quantile(_FEW_PAPERS, interpolation="lower")) if len(readers) else 1
 
 
 def worth_of_reads(pooled: Pooled | None, reaching: int = 1) -> pd.DataFrame:

@@ -8,14 +8,11 @@ import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
-from raterlens.ratings import ReadType
 from raterlens_dashboard import sentences, standards, tables, validity
 from raterlens_dashboard.sentences import counted
 
 FOR_INDIVIDUALS, FOR_GROUPS = 0.8, 0.7
 """Rules of thumb for the reliability that each use needs. The report states them as such."""
-_FEW_PAPERS = 0.1
-"""The answer holds for all papers but this share, which had fewer readers."""
 _OFF_KEY = 0.05
 """As a share of the scale's range: a quarter of a point on a scale of 1 to 6."""
 
@@ -34,7 +31,7 @@ class Answer:
 
 
 def answer(result: Analysis) -> Answer:
-    shared, readers = result.summary["shared_responses"], _readers(result)
+    shared, readers = result.summary["shared_responses"], result.readers_per_paper
     worth = result.worth_of_reads_up_to(readers).round(2)
     reliability, error = worth["reliability"][readers], worth["se"][readers]
     if not shared:
@@ -73,18 +70,6 @@ def _verdict(result: Analysis, reliability: float, has_cautions: bool) -> tuple[
     if len(result.flags):
         return "partly", "Mostly: the scores are consistent, but some raters' work needs a look."
     return "yes", "Yes: the scores are consistent from one rater to another."
-
-
-def _readers(result: Analysis) -> int:
-    ratings = result.ratings.take(result.ratings.read_type <= ReadType.SECOND)
-    task = 0 if "task" in result.settings.ignore else ratings.task.codes
-    reads = pd.DataFrame(
-        {"response": ratings.response.codes, "task": task, "rater": ratings.rater.codes}
-    )
-    # Raters who divide a paper's criteria between them are one reading of it, not several.
-    reads["criterion"] = 0 if "criterion" in result.settings.ignore else ratings.criterion.codes
-    readers = reads.drop_duplicates().groupby(["response", "task", "criterion"]).size()
-    return int(readers.quantile(_FEW_PAPERS, interpolation="lower")) if len(readers) else 1
 
 
 def _more_reads(worth: pd.DataFrame, readers: int) -> str:
