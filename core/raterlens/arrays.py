@@ -20,7 +20,7 @@ def per_row(values: list[float], codes: Ints) -> Floats:
     return repeated(float(values[0]), len(codes)) if len(values) == 1 else np.array(values)[codes]
 
 
-def sum_by(codes: Ints, values: ArrayLike | None, size: int) -> Floats:
+def sum_by(codes: Ints, values: NDArray[Any] | None, size: int) -> Floats:
     """Total of `values` for each code; with no values, how often each code occurs."""
     return np.bincount(codes, values, size).astype(float, copy=False)
 
@@ -31,9 +31,9 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     return np.asarray(numerator / np.where(divisor > 0, divisor, np.nan))
 
 
-def mean_by(codes: Ints, values: ArrayLike, size: int, weights: Floats | None = None) -> Floats:
+def mean_by(codes: Ints, values: NDArray[Any], size: int, weights: Floats | None = None) -> Floats:
     """Mean of `values` for each code; NaN for a code that does not occur."""
-    weighted = values if weights is None else weights * np.asarray(values)
+    weighted = values if weights is None else weights * values
     return ratio(sum_by(codes, weighted, size), sum_by(codes, weights, size))
 
 

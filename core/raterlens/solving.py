@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -39,7 +40,7 @@ class System:
         return self._given.diagonal() + self._plus
 
     @cached_property
-    def _factor(self) -> tuple[Floats, bool]:
+    def _factor(self) -> tuple[Any, Any]:
         given = self._given
         dense = given.copy() if isinstance(given, np.ndarray) else given.toarray()
         dense[np.diag_indices(self.size)] += self._plus

@@ -42,7 +42,7 @@ def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, respons
     adjusted = values - level[rater]
     residual = adjusted - papers.mean(adjusted)[papers.index]
     df = len(values) - len(papers) - (raters - group.max() - 1)
-    scatter = residual @ residual / df if df > 0 else values.var()
+    scatter = float(residual @ residual / df if df > 0 else values.var())
     variance = system.sandwich(Groups.of(response).incidence(rater, raters, residual))
     # A few papers can agree by luck, so lean on the pool's scatter until there are more.
     variance = variance + 2 * scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))

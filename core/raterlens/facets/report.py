@@ -155,7 +155,7 @@ def _agreement(report: RaschReport) -> str:
     meetings = report.fit.model.meetings
     # Each opportunity is counted from both of its ratings.
     pairs, exact, expected = (
-        counts.sum() / 2
+        float(counts.sum()) / 2
         for counts in (meetings.partners, meetings.matches, report.expected.by_rating)
     )
     return (

@@ -47,7 +47,7 @@ def scan(owner: Ints, values: Floats, owners: int, tolerated: float) -> tuple[Fl
     squares = sum_by(owner, values**2, owners)[long_enough, None] - total[:, -1:] ** 2 / n[:, -1:]
     # One sequence's own scatter can be small by luck; the pool's cannot.
     variance = np.maximum(
-        (squares - gain) / (n[:, -1:] - 2), squares.sum() / max(n[:, -1].sum(), 1)
+        (squares - gain) / (n[:, -1:] - 2), squares.sum() / np.maximum(n[:, -1].sum(), 1)
     )
     evidence = np.nan_to_num(
         ratio((np.abs(size) - tolerated) * np.sqrt(gain), np.abs(size) * np.sqrt(variance))

@@ -81,7 +81,7 @@ class Disagreements:
         """How many independent comparisons one rater's scores on one response amount to."""
         meetings = self.meetings
         response = meetings.responses.index[shared]
-        reads = meetings.shared_responses.sum()
+        reads = float(meetings.shared_responses.sum())
         if reads == len(shared):
             return 1.0
         by_read = Groups.of(response).summed(meetings.rater[shared], meetings.raters, surprise)

@@ -36,7 +36,10 @@ def drift_flags(reads: Reads, judged: Bools) -> Iterator[ConfinedFlag]:
     needed = bar(int(np.count_nonzero(shared)) * changes.STRETCHES * _LOOKS // 10, shared)
     # Ratings stamped all at once have no order to drift in.
     open_ = judged & (
-        np.bincount(rater[1:][np.diff(time[order]) > np.timedelta64(0)], minlength=reads.raters) > 1
+        np.bincount(
+            rater[1:][np.diff(time[order]) > np.timedelta64(0, "us")], minlength=reads.raters
+        )
+        > 1
     )
     adjusted = reads.common - level[reads.rater]
     while open_.any():

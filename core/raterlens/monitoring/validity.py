@@ -120,7 +120,7 @@ class Validity:
         time, paper, miss = ratings.time[timed], ratings.response.codes[timed], self.miss[timed]
         period = np.searchsorted(np.sort(time), time) * _PERIODS // len(time)
         keys, unit = compact(period * ratings.response.size + paper)
-        means, sd = mean_by(unit, miss, 0), ratings.score.std()
+        means, sd = mean_by(unit, miss, 0), float(ratings.score.std())
         evidence, size = changes.scan(np.zeros(len(keys), dtype=np.intp), means, 1, _TOLERATED * sd)
         if evidence[0] < bar(changes.STRETCHES, len(keys)) or abs(size[0]) < _MATTERS * sd:
             return ""

@@ -57,8 +57,9 @@ def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | N
     if not unread.any():
         return times[column.codes], []
     unread &= column.counts > 0
+    ratings = counted(int(column.counts[unread].sum()), "rating")
     note = (
-        f"The time of {counted(column.counts[unread].sum(), 'rating')} is unknown, because it is "
+        f"The time of {ratings} is unknown, because it is "
         f"not clearly a date ({listed(column.text[unread][:2])}). Write it like 2026-06-30 14:05."
     )
     times = times[column.codes]
@@ -92,7 +93,7 @@ def _parse(column: Column, day_first: bool | None) -> Times:
     rest = np.flatnonzero(np.isnat(times) & ~column.blanks)
     if len(rest):
         if _half_converted(times, text[rest]):
-            times[:] = np.datetime64("NaT")
+            times[:] = np.datetime64("NaT", "us")
         serials = _from_serials(Column(column.name, rest[:0], text[rest]))
         spelled = _from_spellings(_year_first(text[rest], day_first, column.names[0]))
         times[rest] = np.where(np.isnat(serials), spelled, serials)

@@ -81,6 +81,6 @@ def _apart_by_school(meetings: Meetings, cluster: Floats) -> Meetings:
     ratings = meetings.ratings
     school = np.nan_to_num(cluster, nan=1).astype(np.intp) - 1
     copy = school[meetings.rater] * ratings.response.size + ratings.response.codes
-    labels = pd.RangeIndex((school.max() + 1) * ratings.response.size)
+    labels = pd.RangeIndex(int(school.max() + 1) * ratings.response.size)
     copied = replace(ratings, response=Facet(copy, labels))
     return Meetings(copied.take(np.argsort(copy, kind="stable")))

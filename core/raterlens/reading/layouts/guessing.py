@@ -196,7 +196,7 @@ def _assumed_raters(sheet: Sheet, layout: Layout) -> Layout:
 def _lists_raters(column: Column) -> bool:
     """A few names such as "R01" or an e-mail address, each in several rows."""
     names = column.text[column.counts > 0]
-    return len(names) <= column.counts.sum() / 2 and kind_of(names[:50].tolist()) == Role.RATER
+    return len(names) <= int(column.counts.sum()) / 2 and kind_of(names[:50].tolist()) == Role.RATER
 
 
 def _is_bare_id(column: Column) -> bool:

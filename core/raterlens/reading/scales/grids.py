@@ -201,7 +201,7 @@ def _missed_beyond(end: float, outward: int, own: Tally, other: Tally) -> float:
     if np.count_nonzero(beyond) == 1:
         # Counts fall ever faster towards an end, so the last fall bounds the next.
         longest_tail = at_end / max(own.count_of(end - outward * own.scale.step), at_end / 3, 1)
-    return float(min(other.counts[beyond].sum() * relative_size, at_end * longest_tail))
+    return float(np.minimum(other.counts[beyond].sum() * relative_size, at_end * longest_tail))
 
 
 def _on_grid(scores: Floats, origin: float, step: float) -> Bools:
