@@ -44,7 +44,9 @@ def test_two_schools_are_named_on_the_overview(start):
 @pytest.mark.parametrize("page", ["leaderboard", "reliability"])
 def test_a_copier_is_not_held_up_as_the_best(start, page):
     app = visit(start(), page)
-    assert "R07" not in app.container(key="lead").text[0].value
+    best_and_worst = re.findall(r"\((R\d+)\)", app.container(key="lead").text[0].value)
+    assert len(best_and_worst) == 2
+    assert "R07" not in best_and_worst
     assert "may flatter R07" in words(app)
 
 
