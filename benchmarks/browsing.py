@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from statistics import median
 from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
@@ -12,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from live import QUIET
 
-# With room for two analyses, the unfiltered one stays and every change of filter needs a new one.
+# With room for two analyses, the unfiltered one stays and each page's filter needs a new one.
 DASHBOARD = """
 from unittest.mock import patch
 from raterlens_dashboard import cli, study
@@ -25,7 +26,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 def chart():
-    st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2 + len(chosen)])))
+    parts = st.session_state.setdefault("parts", st.query_params.to_dict())
+    for number in range(int(parts.get("charts", 1))):
+        st.plotly_chart(go.Figure(go.Scatter(y=[number, 3, 2 + len(chosen)])))
+    for number in range(int(parts.get("tables", 0))):
+        st.dataframe({"a": [number, 3, 2 + len(chosen)]})
 
 page = st.navigation([st.Page(chart, title="Empty"), st.Page(lambda: None, title="Reports")])
 st.title(page.title)
@@ -33,6 +38,8 @@ if chosen := st.sidebar.multiselect("Criterion", ["A", "B"], key="criterion"):
     st.badge(f"Only {chosen[0]}")
 page.run()
 """
+_ROUNDS = 3
+_CHARTS_AND_TABLES = ("stPlotlyChart", "stDataFrame")
 _START_CLOCK = "addEventListener('click', event => window.began = event.timeStamp, true)"
 _SECONDS_UNTIL_DRAWN = """([title, words]) => {
     const all = selector => [...document.querySelectorAll(selector)];
@@ -55,7 +62,8 @@ _SECONDS_UNTIL_DRAWN = """([title, words]) => {
 class Visits(NamedTuple):
     first: float
     back: float
-    filtered: float
+    known_filter: float
+    new_filter: float
 
 
 @contextmanager
@@ -117,14 +125,26 @@ def open_tab(context, url, title):
 
 
 def visits(context, url, title, criterion):
-    """A new tab, a return from another page, and a filter that has not been analysed yet."""
+    """The seconds of each kind of visit, and how many charts and tables the page shows."""
     tab, first = open_tab(context, url, title)
-    back = _leave_and_return(tab, title)
-    tab.locator(".st-key-criterion input").click()
-    tab.get_by_role("option", name=criterion, exact=True).click()
-    filtered = _drawn(tab, title, f"Only {criterion}")
+    parts = [tab.locator(f"[data-testid={id_}]:visible").count() for id_ in _CHARTS_AND_TABLES]
+    back = median(_leave_and_return(tab, title) for _ in range(_ROUNDS))
+    new, *known = (_filter(tab, title, criterion) for _ in range(1 + _ROUNDS))
     tab.close()
-    return Visits(first, back, filtered)
+    return Visits(first, back, median(known), new), parts
+
+
+def _filter(tab, title, criterion):
+    """It is cleared again afterwards."""
+    box = tab.locator(".st-key-criterion")
+    box.locator("input").click()
+    tab.get_by_role("option", name=criterion, exact=True).click()
+    seconds = _drawn(tab, title, f"Only {criterion}")
+    tab.keyboard.press("Escape")
+    box.get_by_role("button", name="Clear all").click()
+    tab.get_by_text(f"Only {criterion}").wait_for(state="detached")
+    _drawn(tab, title)
+    return seconds
 
 
 def _leave_and_return(tab, title):

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -20,6 +20,7 @@ import xlwt
 
 import browsing
 import raterlens
+from measuring import chosen_parts
 from raterlens.facets import write_specification
 from raterlens.pseudonyms import pseudonymise
 from raterlens.simulate import DEMOS
@@ -91,34 +92,41 @@ def commands(case):
 
 
 def pages(case):
-    """Pages: seconds, and times an empty page with one chart"""
+    """Pages: seconds, times an empty page with one chart, and times one with as many parts"""
     with browsing.browser() as context:
-        started, empty = _empty_page(context, case)
         began = perf_counter()
-        with browsing.dashboard(case.path, case.port) as address:
-            browsing.open_tab(context, address, "Overview")[0].close()
-            show("serve, to its first page", perf_counter() - began, started, "the empty app")
-            print(f"  {'':18}{'first visit':>16}{'return':>16}{'new filter':>16}")
-            _show_visits("Empty", empty, empty)
-            criteria = case.frame["criterion"].unique()
-            for turn, (path, title) in enumerate(PAGES.items()):
-                url = f"{address}/{path.format(rater=case.frame['rater'].iloc[0])}"
-                _show_visits(title, browsing.visits(context, url, title, criteria[turn % 2]), empty)
+        with browsing.empty_app(case.path.parent, case.port + 1) as empty:
+            browsing.open_tab(context, empty, "Empty")[0].close()
+            started, began = perf_counter() - began, perf_counter()
+            with browsing.dashboard(case.path, case.port) as address:
+                browsing.open_tab(context, address, "Overview")[0].close()
+                show("serve, to its first page", perf_counter() - began, started, "the empty app")
+                _each_page(context, case, address, cache(partial(_empty_page, context, empty)))
 
 
-def _empty_page(context, case):
-    """The seconds from the command to its first page, and the medians of later visits."""
-    began = perf_counter()
-    with browsing.empty_app(case.path.parent, case.port + 1) as address:
-        browsing.open_tab(context, address, "Empty")[0].close()
-        started = perf_counter() - began
-        rounds = [browsing.visits(context, address, "Empty", "A") for _ in range(5)]
-    return started, [median(kind) for kind in zip(*rounds, strict=True)]
+def _each_page(context, case, address, empty):
+    print(f"  {'':22}" + "".join(f"{kind:>22}" for kind in browsing.Visits._fields))
+    for parts in ((1, 0), (2, 1)):
+        _show_visits("Empty", parts, empty(*parts), empty)
+    criteria = case.frame["criterion"].unique()
+    for turn, (path, title) in enumerate(PAGES.items()):
+        url = f"{address}/{path.format(rater=case.frame['rater'].iloc[0])}"
+        visits, parts = browsing.visits(context, url, title, criteria[turn % len(criteria)])
+        _show_visits(title, parts, visits, empty)
 
 
-def _show_visits(title, visits, empty):
-    cells = (f"{ours:8.2f} s{ours / unit:5.1f}x" for ours, unit in zip(visits, empty, strict=True))
-    print(f"  {title:18}{''.join(cells)}", flush=True)
+def _empty_page(context, address, charts, tables):
+    """Median seconds for a page that holds only so many charts and tables, of three numbers."""
+    url = f"{address}/?charts={charts}&tables={tables}"
+    rounds = [browsing.visits(context, url, "Empty", "A")[0] for _ in range(3)]
+    return [median(kind) for kind in zip(*rounds, strict=True)]
+
+
+def _show_visits(title, parts, visits, empty):
+    charts, tables = parts
+    compared = zip(visits, empty(1, 0), empty(max(charts, 1), tables), strict=True)
+    cells = (f"{ours:8.2f} s{ours / one:5.1f}x{ours / like:5.1f}x" for ours, one, like in compared)
+    print(f"  {title:16}{charts:3}+{tables:<2}{''.join(cells)}", flush=True)
 
 
 def reports(case):
@@ -171,22 +179,18 @@ WRITERS = {
     "facets.txt": _write_facets,
     "sqlite": _write_sqlite,
 }
-PARTS = {part.__name__: part for part in (commands, pages, reports, formats)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--port", type=int, default=8650, help="this and the next are used")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
+    parts, options = chosen_parts(parser, commands, pages, reports, formats)
     for frame in (DEMOS["classroom"].ratings(), LARGE.ratings()):
         with tempfile.TemporaryDirectory() as folder:
             frame.to_csv(path := Path(folder, "ratings.csv"), index=False)
-            for name in options.parts or PARTS:
-                print(f"\n{PARTS[name].__doc__}: {len(frame):,} ratings", flush=True)
-                PARTS[name](Case(frame, path, options.port))
+            for part in parts:
+                print(f"\n{part.__doc__}: {len(frame):,} ratings", flush=True)
+                part(Case(frame, path, options.port))
 
 
 if __name__ == "__main__":

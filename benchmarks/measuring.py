@@ -80,3 +80,13 @@ def _measure(contender, job, repeats):
         run()
         times.append(time.perf_counter() - start)
     return Cost(statistics.median(times), peak_megabytes())
+
+
+def chosen_parts(parser, *parts):
+    """The parts that the command line names, or else all, and its other options."""
+    named = {part.__name__: part for part in parts}
+    parser.add_argument("parts", nargs="*", help=", ".join(named))
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(named):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    return [named[name] for name in options.parts or named], options

@@ -13,7 +13,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from measuring import Cost, Job, apart, measure, peak_megabytes
+from measuring import Cost, Job, apart, chosen_parts, measure, peak_megabytes
 
 LARGE = Job(50_000, 300, 4)
 BESIDE_RASCHPY = {
@@ -96,21 +96,15 @@ def _from_file(path):
     return Cost(time.perf_counter() - start, peak_megabytes())
 
 
-PARTS = {part.__name__: part for part in (peer, growth, designs, ten_million)}
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--repeats", type=int, default=5, help="the median is shown")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
+    parts, options = chosen_parts(parser, peer, growth, designs, ten_million)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     print(", ".join(f"{name} {version(name)}" for name in ("raterlens", "numpy", "pandas")))
-    for name in options.parts or PARTS:
-        print(f"\n{PARTS[name].__doc__}", flush=True)
-        PARTS[name](max(options.repeats, 1))
+    for part in parts:
+        print(f"\n{part.__doc__}", flush=True)
+        part(max(options.repeats, 1))
 
 
 if __name__ == "__main__":
