@@ -200,7 +200,7 @@ def thin_jmle(result: Analysis) -> str:
 
 def reliability(result: Analysis) -> str:
     flags = result.flags[result.flags["kind"].isin(_NOISY)]
-    otherwise = "Nobody is flagged as inconsistent, so this calls for no talk with anyone."
+    otherwise = "Nobody is flagged as inconsistent, and a low figure alone is no reason to act."
     step = _step(result, flags, "Go through the widest disagreements with {}", otherwise)
     return f"{_reliability_range(result)} {step}"
 

@@ -9,8 +9,9 @@ import pytest
 import raterlens
 from dashboard.cases import PAGES
 from dashboard.driving import visit, words
-from raterlens.simulate import DEMOS, Design, simulate
+from raterlens.simulate import DEMOS, Design, Fault, simulate
 from raterlens_dashboard.charts.machines import by_pair
+from raterlens_dashboard.charts.raters import ranking
 
 COMPUTING = (
     *(f"raterlens.{part}" for part in ("agreement", "rasch", "reliability", "monitoring")),
@@ -71,3 +72,14 @@ def test_the_chart_of_pairs_does_not_pick_those_that_agree_the_most():
     drawn = [y for dots in by_pair(result).data if dots.mode != "lines" for y in dots.y]
     assert len(drawn) < len(result.pairs) / 2
     assert sum(drawn) / len(drawn) == pytest.approx(result.pairs["exact"].mean(), abs=0.03)
+
+
+def test_a_crowd_is_one_line_with_every_name_and_a_mark_for_the_flagged():
+    design = Design(responses=8000, raters=80, faults=(Fault("severe", 3, size=1.2),))
+    result = raterlens.analyze(raterlens.read(simulate(design, seed=1).ratings))
+    band, line, marks = ranking(result).data
+    errors = result.raters["typical_error"]
+    assert dict(zip(line.hovertext, line.y, strict=True)) == errors.to_dict()
+    assert (line.mode, list(marks.hovertext)) == ("lines", ["R03"])
+    assert all(band.y[:80] < line.y)
+    assert all(band.y[:79:-1] > line.y)

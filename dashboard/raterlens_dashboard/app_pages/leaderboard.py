@@ -18,10 +18,10 @@ if (ranking := study.of(raters.ranking)) is None:
 else:
     cards = st.grid(2, min_column_width=420)
     with cards.card(
-        "Distance from the pool", caption="Lower is better; bars show the margin of error"
+        "Distance from the pool", caption="Lower is better; grey shows the margin of error"
     ):
         elements.chart(ranking, "Each rater's typical error, best first")
-    with cards.card("Possible ranks", caption="Raters whose bars overlap may be equally good"):
+    with cards.card("Possible ranks", caption="Raters whose ranges overlap may be equally good"):
         elements.chart(study.of(raters.rank_ranges), "The ranks that each rater could hold")
 
 with st.container(horizontal=True, vertical_alignment="center"):

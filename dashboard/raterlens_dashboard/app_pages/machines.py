@@ -31,8 +31,6 @@ def show_pairs() -> None:
             f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "
             f"{result.settings.min_overlap} shared responses."
         )
-    if len(pairs) > machines.MOST_PAIRS:
-        elements.note(f"The chart shows the {machines.MOST_PAIRS:,} pairs that share the most.")
 
 
 def show_pool() -> None:
@@ -56,6 +54,8 @@ if pd.notna(result.summary["exact_expected"]):
     with cards.card("By pair", caption="Pairs who share little scatter by chance"):
         elements.chart(study.of(machines.by_pair), "Observed against expected agreement by pair")
     elements.note(sentences.MACHINE_CAUTION)
+    if max(len(result.raters), len(study.of(tables.machine_pairs))) > machines.MOST_DOTS:
+        elements.note(f"A chart shows the flagged, and the {machines.MOST_DOTS:,} that share most.")
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     query = elements.search("find_machine")

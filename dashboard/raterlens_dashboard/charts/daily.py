@@ -16,13 +16,15 @@ _COLOURS = ((0, "#5FA3DB"), (0.5, "#F1F3F5"), (1, "#F0A35E"))
 
 def distribution(result: Analysis, by: Breakdown) -> go.Figure | None:
     """None where scores are too fine to count."""
-    shares = daily.with_pool(result, by).filter(regex="^score ")
+    table = daily.with_pool(result, by)
+    shares = table.filter(regex="^score ")
     if shares.empty:
         return None
     title = ""
     if len(shares) > MOST_LABELS:
-        title = f"The {_MOST_OF_MANY} of {len(shares) - 1:,} that differ most from everyone"
-        apart = (shares - shares.iloc[0]).abs().sum(axis=1).to_numpy()[1:]
+        title = f"The {_MOST_OF_MANY} of {len(shares) - 1:,} that differ most clearly from everyone"
+        # Weighted, or those with a single read would always differ the most.
+        apart = ((shares - shares.iloc[0]).abs().sum(axis=1) * table["reads"] ** 0.5).to_numpy()[1:]
         shares = shares.iloc[[0, *(1 + (-apart).argsort(kind="stable")[:_MOST_OF_MANY])]]
     rows, scores = len(shares), [str(key).removeprefix("score ") for key in shares]
     figure = canvas(

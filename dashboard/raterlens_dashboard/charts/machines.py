@@ -8,7 +8,7 @@ from raterlens_dashboard import tables
 from raterlens_dashboard.charts.canvas import canvas, literal, status_style
 from raterlens_dashboard.charts.palette import GREY, ORANGE
 
-MOST_PAIRS = 1000
+MOST_DOTS = 1000
 _MOST_NAMED = 6
 _NEAR_A_FLAG = {"color": ORANGE, "symbol": "diamond-open", "size": 8}
 
@@ -19,16 +19,16 @@ def by_rater(result: Analysis) -> go.Figure | None:
 
 
 def by_pair(result: Analysis) -> go.Figure | None:
-    """Flagged pairs, and of the rest those that share the most."""
-    # By name, or ties in what is shared would go to the pairs that agree the most.
-    table = tables.machine_pairs(result).sort_index().reset_index()
-    busiest = table["responses"].rank(method="first", ascending=False) <= MOST_PAIRS
-    table = table[busiest | (table["status"] != "")]
+    table = tables.machine_pairs(result).reset_index()
     return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
 
 
 def _against_expected(table: pd.DataFrame) -> go.Figure | None:
-    table = table.dropna(subset=["exact", "exact_expected"])
+    """The flagged, and of the rest those that share the most."""
+    # By name, or ties in what is shared would go to those that agree the most.
+    table = table.dropna(subset=["exact", "exact_expected"]).sort_values("name")
+    busiest = table["responses"].rank(method="first", ascending=False) <= MOST_DOTS
+    table = table[busiest | (table["status"] != "")]
     if table.empty:
         return None
     figure = canvas(

@@ -1,4 +1,11 @@
-"""Charts with the raters side by side."""
+"""Charts with the raters side by side.
+
+A crowd's dots and stems would merge, and each costs the browser time, so they become a line and
+a band.
+"""
+
+from collections.abc import Sized
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,10 +50,13 @@ def rank_ranges(result: Analysis) -> go.Figure:
     table = tables.ranked(result).dropna(subset="rank")
     figure = _panel(table, "best", "Rank")
     margin = max(0.5, len(table) / 30)
-    figure.update_yaxes(range=[len(table) + margin, 1 - margin], tick0=1, dtick=len(table) // 6 + 1)
+    ticks = {"tick0": 1, "dtick": len(table) // 6 + 1, "tickformat": ",d"}
+    figure.update_yaxes(range=[len(table) + margin, 1 - margin], **ticks)
     _add_stems(figure, table["rank_low"], table["rank_high"])
     _add_by_status(figure, table, "rank")
-    return figure.update_traces(hovertemplate="%{hovertext}: %{y}", selector={"mode": "markers"})
+    return figure.update_traces(
+        hovertemplate="%{hovertext}: %{y}", selector=lambda trace: trace.hoverinfo != "skip"
+    )
 
 
 def levels(result: Analysis) -> go.Figure | None:
@@ -78,7 +88,8 @@ def estimates(result: Analysis) -> go.Figure | None:
         if key not in ("mic", "retest"):
             values = values.mask(tables.is_out_of_range(values))
         style = marker | {"size": size, "line": {"width": 1.5, "color": marker["color"]}}
-        _add_dots(figure, values, name=term(key).label, marker=style)
+        add = _add_ordered if key == "reliability" else _add_dots
+        add(figure, values, name=term(key).label, marker=style)
     _add_out_of_range(figure, table[["daf", "rit"]])
     return figure
 
@@ -92,14 +103,15 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
         xaxis=_raters_axis(table, "harshest"),
         yaxis={"title": "Score points"},
     )
-    _add_stems(figure, table["observed_average"], table["fair_average"])
+    if not _is_crowd(table):
+        _add_stems(figure, table["observed_average"], table["fair_average"])
     markers = {
         "observed_average": {"color": GREY, "symbol": "square-open"},
         "fair_average": {"color": BLUE, "symbol": "circle"},
     }
     for key, marker in markers.items():
         style = marker | {"size": dot_size(len(table))}
-        _add_dots(figure, table[key], name=term(key).label, marker=style)
+        _add_ordered(figure, table[key], name=term(key).label, marker=style)
     return figure
 
 
@@ -110,8 +122,10 @@ def _panel(table: pd.DataFrame, first: str, title: str) -> go.Figure:
 
 
 def _add_by_status(figure: go.Figure, table: pd.DataFrame, key: str) -> go.Figure:
-    # The flagged are drawn last, so that a crowd cannot hide them.
-    for status in reversed(STATUSES):
+    if _is_crowd(table):
+        _add_ordered(figure, table[key], name="All raters", marker={"color": BLUE})
+    # The flagged are drawn last, so that nothing hides them.
+    for status in ["flagged"] if _is_crowd(table) else reversed(STATUSES):
         values = table[key].where(table["status"] == status)
         _add_dots(figure, values, **status_style(status, len(table)))
     return figure
@@ -119,6 +133,16 @@ def _add_by_status(figure: go.Figure, table: pd.DataFrame, key: str) -> go.Figur
 
 def _raters_axis(table: pd.DataFrame, first: str) -> dict[str, object]:
     return name_axis(table.index, f"Raters, {first} first (point at one for the name)")
+
+
+def _is_crowd(raters: Sized) -> bool:
+    return len(raters) > MOST_LABELS
+
+
+def _add_ordered(figure: go.Figure, values: pd.Series, name: str, marker: dict[str, Any]) -> None:
+    """For values that follow the order of the axis, or nearly."""
+    line = {"mode": "lines", "line": {"color": marker["color"], "width": 2}}
+    _add_dots(figure, values, name=name, **(line if _is_crowd(values) else {"marker": marker}))
 
 
 def _add_dots(figure: go.Figure, values: pd.Series, **style: object) -> None:
@@ -129,22 +153,22 @@ def _add_dots(figure: go.Figure, values: pd.Series, **style: object) -> None:
             y=values[known],
             hovertext=literal(values.index[known]),
             hovertemplate="%{hovertext}: %{y:.2f}",
-            mode="markers",
-            **style,
+            **({"mode": "markers"} | style),
         )
 
 
 def _add_stems(figure: go.Figure, low: pd.Series, high: pd.Series, name: str = "") -> None:
-    if low.notna().any():
-        figure.add_scatter(
-            x=np.repeat(np.arange(len(low)), 3),
-            y=np.column_stack([low, high, np.full(len(low), np.nan)]).ravel(),
-            mode="lines",
-            line={"color": _FAINT, "width": 3 if len(low) <= MOST_LABELS else 1},
-            name=name,
-            showlegend=bool(name),
-            hoverinfo="skip",
-        )
+    known = np.flatnonzero(low.notna() & high.notna())
+    if not len(known):
+        return
+    ends = np.column_stack([low, high])[known]
+    if _is_crowd(low):
+        outline = {"x": np.r_[known, known[::-1]], "y": np.r_[ends[:, 0], ends[::-1, 1]]}
+        shape = outline | {"fill": "toself", "fillcolor": _FAINT, "line": {"width": 0}}
+    else:
+        broken = np.column_stack([ends, np.full(len(known), np.nan)]).ravel()
+        shape = {"x": np.repeat(known, 3), "y": broken, "line": {"color": _FAINT, "width": 3}}
+    figure.add_scatter(**shape, mode="lines", name=name, showlegend=bool(name), hoverinfo="skip")
 
 
 def _add_out_of_range(figure: go.Figure, table: pd.DataFrame) -> None:

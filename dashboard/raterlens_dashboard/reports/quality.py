@@ -126,7 +126,7 @@ def _leaderboard(result: Analysis) -> Topic:
     blank = tables.unexplained_blanks(board[figures])
     chart = Chart(
         "Distance from the pool",
-        "Lower is better. Raters whose bars overlap may be equally good.",
+        "Lower is better. Raters whose grey ranges overlap may be equally good.",
         raters.ranking(result),
     )
     return Topic(
