@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from raterlens.errors import InputError
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly.keys import KeySource, load_key, with_key
@@ -51,4 +53,7 @@ def read(
         raise InputError(QUERY_NEEDS_A_DATABASE)
     if specification := find_specification(source, name):
         return with_key(open_specification(specification, settings), key_table)
-    return read_tables(source, settings, name, key_table, progress)
+    ratings = read_tables(source, settings, name, key_table, progress)
+    # Arrow keeps the memory that it has freed, which for millions of names is a gigabyte.
+    pa.default_memory_pool().release_unused()
+    return ratings
