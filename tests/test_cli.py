@@ -219,6 +219,12 @@ def test_serve_refuses_to_listen_beyond_this_computer(refusal, monkeypatch):
     assert "RATERLENS_PASSWORD" in refusal("serve", "--host", "0.0.0.0")
 
 
+def test_a_question_names_the_setting_that_answers_it(refusal, ratings):
+    days = np.resize(["01/02/2026", "03/02/2026", "02/04/2026"], len(ratings))
+    ratings.assign(time=days).to_csv("dated.csv", index=False)
+    assert 'Answer with "day_first"' in refusal("analyze", "dated.csv")
+
+
 def test_serve_names_a_port_in_use(refusal, listener):
     port = listener.getsockname()[1]
     assert f"port {port}: it is in use" in refusal("serve", "--port", port)

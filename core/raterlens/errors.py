@@ -26,7 +26,7 @@ class QuestionError(InputError):
         """The criterion or task whose scale is asked for."""
         # The message is also shown on pages, which have controls in place of settings.
         if setting:
-            self.add_note(f'Answer with "{setting}": a keyword of read, or in a settings file.')
+            self.add_note(f'Answer with "{setting}", in a settings file or as a keyword of read.')
 
 
 class NotEstimableError(Exception):

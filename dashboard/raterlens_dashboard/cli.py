@@ -240,7 +240,8 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="raterlens", standalone_mode=False) or 0)
     except InputError as error:
-        terminal.say(without_passwords(f"Error: {error}", sys.argv[1:]), error=True)
+        message = " ".join([f"Error: {error}", *getattr(error, "__notes__", ())])
+        terminal.say(without_passwords(message, sys.argv[1:]), error=True)
         sys.exit(1)
     except typer.TyperException as error:
         # Typer quotes what was mistyped, which may be a database's URL.
