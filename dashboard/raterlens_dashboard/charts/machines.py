@@ -8,7 +8,7 @@ from raterlens_dashboard import tables
 from raterlens_dashboard.charts.canvas import canvas, literal, status_style
 from raterlens_dashboard.charts.palette import GREY, ORANGE
 
-MOST_DOTS = 1000
+MOST_DOTS = 500
 _MOST_NAMED = 6
 _NEAR_A_FLAG = {"color": ORANGE, "symbol": "diamond-open", "size": 8}
 
