@@ -93,7 +93,7 @@ TERMS: dict[str, Term] = {
     ),
     "level": Term(
         "Vs colleagues",
-        "Score points above (+) or below (-) colleagues on the same responses.",
+        "Points above (+) or below (-) the usual rater, allowing for how harsh partners were.",
         "signed",
     ),
     # One rater

@@ -75,9 +75,9 @@ def _compare(
         name = here.meetings.ratings.rater.labels[rater]
         size = float(level[rater] * here.rater_unit[rater])
         message = (
-            f"{name} scores {in_points(size)} {'lower' if size < 0 else 'higher'} than colleagues "
-            f'on the {facet} "{scope}" ({shared[rater]:,.0f} shared responses), far more so than '
-            f"on the rest; go through that {facet}'s rubric and anchor papers together."
+            f"{name} scores {in_points(size)} {'lower' if size < 0 else 'higher'} than the usual "
+            f'rater on the {facet} "{scope}" ({shared[rater]:,.0f} shared responses), far more so '
+            f"than on the rest; go through that {facet}'s rubric and anchor papers together."
         )
         flag = Flag(
             name,

@@ -64,7 +64,7 @@ def levels(result: Analysis) -> go.Figure | None:
     table = result.raters.dropna(subset="level").sort_values("level", kind="stable")
     if table["group"].nunique() != 1:
         return None
-    figure = _panel(table, "harshest", "Points above colleagues")
+    figure = _panel(table, "harshest", "Points above the usual").update_yaxes(nticks=7)
     _add_stems(figure, table["level"] * 0, table["level"])
     return _add_by_status(figure, table, "level")
 

@@ -29,12 +29,13 @@ _YOURS = {
     "detail": Term("Your score against theirs", style="text"),
     "theirs": Term("You", style="text"),
 }
+_BY_WAY_OF = "That allows for your partners' own level, so your gap from them may differ. "
 _ANCHORS = "Going back to the anchor papers usually helps."
 _OBSERVATIONS = {
     "machine": "Your scores match another reader's more often than independent reading usually "
     "gives. Scores cannot show why, or that you did anything amiss. It is worth checking together "
     "that each score is entered before the other can be seen.",
-    "severe": "Your scores are about {gap} than colleagues' on the same responses. " + _ANCHORS,
+    "severe": "Your scores are about {gap} than the usual rater's. " + _BY_WAY_OF + _ANCHORS,
     "central": "Your scores stay closer to the middle than colleagues' on the same responses. The "
     "strongest and weakest anchor papers show when the ends of the scale apply.",
     "erratic": "Your scores differ from colleagues' more than most, in both directions. Talking "
@@ -43,8 +44,9 @@ _OBSERVATIONS = {
     "responses. Scoring one criterion at a time can help.",
     "apart": "You seem to value different things in a response than colleagues do. It is worth "
     "comparing what you look for with the rubric.",
-    "task_bias": "On “{scope}”, your scores are about {gap} than colleagues'. That part of the "
-    "rubric is worth another look.",
+    "task_bias": "On “{scope}”, your scores are about {gap} than the usual rater's. "
+    + _BY_WAY_OF
+    + "That part of the rubric is worth another look.",
     "drift": "Since about {began}, your scores have been {gap} than before, compared with "
     "colleagues'. " + _ANCHORS,
     "past_drift": "From about {began} to {ended}, your scores were {gap} than at other times, "

@@ -172,8 +172,8 @@ def _severity(result: Analysis) -> str:
     if result.rasch is not None or len(level) < 2:
         return sentences.severity_range(result, None)
     return (
-        f"On the same responses, raters score from {level.min():+.2f} to {level.max():+.2f} "
-        "points against their colleagues."
+        f"Allowing for their partners, raters score from {level.min():+.2f} to {level.max():+.2f} "
+        "points against the usual rater."
     )
 
 
