@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import raterlens
 from frames import analyze, apart, by_rater, rasch_frame
 from raterlens import InputError, Settings, Standards, columns
+from raterlens.simulate import Design, simulate
 
 quick = settings(derandomize=True, deadline=None, database=None)
 OPTIONAL = ("retest", "validity_", "pace")
@@ -176,3 +177,13 @@ def test_a_wrong_option_is_refused(wrong):
 def test_a_table_must_be_read_first():
     with pytest.raises(InputError, match="read"):
         raterlens.analyze(by_rater(A=[1, 2], B=[1, 2]))
+
+
+def test_a_rater_without_a_partner_brings_one_reason_and_not_one_for_each_figure():
+    frame = simulate(Design(responses=200, raters=5, reads=None), 1).ratings
+    alone = frame[:20].assign(rater="Alone", response=list(map(str, range(20))))
+    before, after = (
+        raterlens.analyze(raterlens.read(f)) for f in (frame, pd.concat([frame, alone]))
+    )
+    (reason,) = set(after.reasons.values()) - set(before.reasons.values())
+    assert "shares no independent read" in reason

@@ -93,7 +93,7 @@ class Analysis:
         )
         self.summary: dict[str, Any] = {n: found.summary.get(n, np.nan) for n in columns.SUMMARY}
         self.flags = flag_table(pipeline.flags)
-        self.reasons: Mapping[str, str] = MappingProxyType(self._reasons_for_blanks(found))
+        self.reasons: Mapping[str, str] = MappingProxyType(pipeline.reasons_for_blanks(found))
         self.notes: list[str] = list(
             dict.fromkeys([*self.ratings.notes, *found.notes, *self.reasons.values()])
         )
@@ -103,11 +103,6 @@ class Analysis:
             f"<Analysis: {len(self.ratings):,} ratings by {len(self.raters):,} raters, "
             f"{len(self.flags):,} flags>"
         )
-
-    def _reasons_for_blanks(self, found: Findings) -> dict[str, str]:
-        blank = {n for n in columns.RATERS if np.any(pd.isna(found.raters.get(n, np.nan)))}
-        blank |= {name for name, value in self.summary.items() if pd.isna(value)}
-        return {name: reason for name, reason in found.reasons.items() if name in blank}
 
     @property
     def rasch(self) -> RaschReport | None:

@@ -16,6 +16,11 @@ PERSONAL = (
     *("error_of_measurement", "typical_error", "typical_error_se", "rank", "rank_low", "rank_high"),
 )
 """The rater columns that pass judgement on a person."""
+COMPARATIVE = (
+    *("level", "exact", "adjacent", "discrepant", "exact_expected", "rasch_kappa", "kappa", "qwk"),
+    *PERSONAL,
+)
+"""The rater columns that need a partner."""
 PAIRS = (
     *("rater", "partner", "responses", "n", "exact", "adjacent", "discrepant", "exact_expected"),
     *("rasch_kappa", "kappa", "qwk", "correlation", "disattenuated"),

@@ -30,6 +30,6 @@ class Findings:
 def listed(names: Iterable[str], most: int = 5) -> str:
     """Names for a sentence: "A", "A and B", or "A, B, C, D, E and 7 more"."""
     *head, last = names
-    if len(head) >= most:
+    if len(head) > most:
         head, last = head[:most], f"{len(head) + 1 - most:,} more"
     return f"{', '.join(head)} and {last}" if head else last

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from raterlens import columns
 from raterlens.agreement.findings import category_agreement, variance_agreement
@@ -66,6 +67,18 @@ class Pipeline:
         if self._positions:
             found.raters = {k: v for k, v in found.raters.items() if k not in columns.PERSONAL}
             found.reasons |= dict.fromkeys(columns.PERSONAL, _POSITIONS)
+
+    def reasons_for_blanks(self, found: Findings) -> dict[str, str]:
+        """Where only raters without a partner lack a figure, that is the whole reason."""
+        rows = {name: pd.isna(found.raters.get(name, np.nan)) for name in columns.RATERS}
+        unknown = {name for name in columns.SUMMARY if pd.isna(found.summary.get(name, np.nan))}
+        met = self.meetings.shared_responses > 0
+        only_alone = {n for n in columns.COMPARATIVE if met.any() and not np.any(rows[n] & met)}
+        return {
+            name: _NO_PARTNER if name in only_alone and name not in unknown else reason
+            for name, reason in found.reasons.items()
+            if name in unknown or np.any(rows.get(name, False))
+        }
 
     def _description(self) -> Findings:
         found = describe(self.ratings, self.meetings)

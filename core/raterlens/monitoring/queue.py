@@ -196,7 +196,7 @@ class _Review:
         rows = self._worst_of_each_response(chance > 0, self.gap)
         return self._sentences(
             rows,
-            "Close to the pass mark: a {chance:.0%} chance of the wrong result",
+            "Close to the pass mark: {chance:.0%} likely to have the wrong result",
             chance=chance[rows].round(2),
         )
 
