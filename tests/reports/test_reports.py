@@ -274,3 +274,13 @@ def test_the_command_refuses_what_would_lose_data_or_make_no_sense(run, refusal)
     assert run("report", "s.xlsx", "--out", "r.html", "--rater", "A")[0] == 0
     assert "Feedback for A" in Path("r.html").read_text("utf-8")
     assert "exists already" in refusal("report", "s.xlsx", "--out", "r.html")
+
+
+def test_the_workbook_words_results_and_makes_room_for_wrapped_text():
+    ratings = raterlens.read(simulate(Design(responses=300, raters=6), 1).ratings)
+    result = raterlens.analyze(ratings, settings=raterlens.Settings(pass_mark=3.5))
+    book = openpyxl.load_workbook(BytesIO(books.workbook(Subject(result))))
+    cells = {cell for row in book["Pass mark"].values for cell in row}
+    assert {"Pass", "Fail"} <= cells
+    assert not {"Yes", "No"} & cells
+    assert book["About"].row_dimensions[2].height >= 15 * (len(book["About"]["B2"].value) // 70 + 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import tables
+from raterlens_dashboard import candidates, tables
 from raterlens_dashboard.exports import all_tables
 from raterlens_dashboard.glossary import STATUSES, Term, flag_name, term
 
@@ -62,6 +62,8 @@ def sheets(result: Analysis) -> list[Sheet]:
         "raters": tables.ranked(result).replace({"status": STATUSES}),
         "flags": result.flags.assign(kind=tables.kinds(result.flags).map(flag_name)),
     }
+    if "pass_mark" in found:
+        found["pass_mark"] = candidates.results_in_words(found["pass_mark"])
     if "standards" in found:
         labels = [term(key).label for key in found["standards"]["standard"]]
         found["standards"] = found["standards"].assign(standard=labels)

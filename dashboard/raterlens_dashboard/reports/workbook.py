@@ -23,7 +23,7 @@ MOST_ROWS = 1_048_575
 """Excel's limit, less the heading. A longer table goes on in further sheets."""
 _LONGEST_TEXT = 32_767
 _CUT = " [cut: a cell holds no more]"
-_WIDEST = 70
+_WIDEST, _TALLEST = 70, 409
 _NUMBER_FORMATS: dict[Style, str] = {
     "text": "General",
     "count": "#,##0",
@@ -50,6 +50,7 @@ def workbook(subject: Subject) -> bytes:
         content,
         column_widths=dict(widths),
         column_formats={s.title: _looks(s, widths[s.title]) for s in book if s.title != SUMMARY},
+        row_heights={sheet.title: _heights(sheet, widths[sheet.title]) for sheet in book},
         row_formats={SUMMARY: {row: _look(_NUMBER_FORMATS[style], True) for row, style in figures}},
         header_format=dict.fromkeys(widths, heading.set_background_color("#17324D")),
         freeze_panes={title: {"row": 1, "col": 1} for title in widths},
@@ -135,6 +136,16 @@ def _widths(sheet: Sheet) -> list[float]:
         longest = 8 if is_numeric_dtype(column) else column.astype("str").str.len().max()
         widths.append(float(min(max(len(entry.label) + 4, np.nan_to_num(longest) + 2), _WIDEST)))
     return widths
+
+
+def _heights(sheet: Sheet, widths: list[float]) -> dict[int, float]:
+    """Of the rows whose text wraps, in points. LibreOffice does not work them out."""
+    lines = np.ones(len(sheet.cells))
+    for place in (place for place, width in enumerate(widths) if width == _WIDEST):
+        text = sheet.cells.iloc[:, place].astype("str")
+        lines = np.fmax(lines, 1 + text.str.len() // (_WIDEST - 2) + text.str.count("\n"))
+    heights = np.minimum(15 * np.asarray(lines), _TALLEST).tolist()
+    return {row: height for row, height in enumerate(heights, 1) if height > 15}
 
 
 def _looks(sheet: Sheet, widths: list[float]) -> list[Format]:
