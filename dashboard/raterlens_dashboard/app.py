@@ -6,7 +6,7 @@ import streamlit as st
 
 from raterlens.findings import listed
 from raterlens_dashboard.sources import DemoSource
-from raterlens_dashboard.ui import account, elements, live, session
+from raterlens_dashboard.ui import account, downloads, elements, live, session
 
 ASSETS = Path(__file__).parent / "assets"
 PAGES = {
@@ -35,6 +35,25 @@ PAGES = {
     },
 }
 
+
+def open_under_heading(title: str) -> None:
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.title(title, anchor=False)
+    view = session.open_view()
+    account.offer_sign_out()
+    badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
+    with badges:
+        if view.selection and view.selection.period.words:
+            elements.badge(view.selection.period.words, "schedule")
+        if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
+            elements.badge(f"Only {listed(chosen, most=3)}", "filter_alt")
+        if isinstance(view.source, DemoSource):
+            st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
+        elif view.source:
+            elements.badge(view.source.name, "description", "gray")
+    live.indicate(badges)
+
+
 # Unless a local icon is set before navigation, the browser fetches the page's from the internet.
 st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=250)
 page = st.navigation(
@@ -51,20 +70,6 @@ st.set_page_config(page_title=f"{page.title} · RaterLens")
 st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
 st.html(ASSETS / "style.css")
 
-heading = st.container(horizontal=True, vertical_alignment="center")
-heading.title(page.title, anchor=False)
-view = session.open_view()
-account.offer_sign_out()
-badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
-with badges:
-    if view.selection and view.selection.period.words:
-        elements.badge(view.selection.period.words, "schedule")
-    if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
-        elements.badge(f"Only {listed(chosen, most=3)}", "filter_alt")
-    if isinstance(view.source, DemoSource):
-        st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
-    elif view.source:
-        elements.badge(view.source.name, "description", "gray")
-live.indicate(badges)
-
-page.run()
+with downloads.page_run():
+    open_under_heading(page.title)
+    page.run()

@@ -13,7 +13,7 @@ import typer
 from typer import Argument, Option
 
 import raterlens
-from raterlens.errors import EmptyError, InputError
+from raterlens.errors import EmptyError, InputError, QuestionError
 from raterlens.settings import Settings
 from raterlens_dashboard import launch, terminal
 from raterlens_dashboard.access.address import Address
@@ -240,7 +240,9 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="raterlens", standalone_mode=False) or 0)
     except InputError as error:
-        message = " ".join([f"Error: {error}", *getattr(error, "__notes__", ())])
+        is_scale = isinstance(error, QuestionError) and error.setting == "scale"
+        how = ["Answer with --scale."] if is_scale else getattr(error, "__notes__", [])
+        message = " ".join([f"Error: {error}", *how])
         terminal.say(without_passwords(message, sys.argv[1:]), error=True)
         sys.exit(1)
     except typer.TyperException as error:

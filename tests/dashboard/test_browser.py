@@ -412,7 +412,7 @@ def test_a_period_holds_across_pages_and_in_a_link(page):
     expect(ratings_count(page)).to_have_text(everything)
     page.locator(".st-key-since").get_by_role("spinbutton", name="hour").press_sequentially("11")
     page.get_by_role("heading", level=1).click()
-    main, since = page.get_by_test_id("stMain"), re.compile(r"From 20\S+ 11")
+    main, since = page.get_by_test_id("stMain"), re.compile(r"From 20\S+ 11\S+ until 20")
     expect(main).to_contain_text(since)
     go(page, "queue")
     expect(main).to_contain_text(since)
@@ -446,7 +446,7 @@ def test_standards_and_the_pass_mark_go_into_the_settings_file(page):
     page.get_by_role("textbox", name="Find a response").fill("pass mark")
     expect(page.locator("td", has_text="Close to the pass mark").first).to_be_attached()
     go(page, "candidates")
-    expect(page.get_by_role("spinbutton", name="Pass mark")).to_have_value("3.50")
+    expect(page.get_by_role("spinbutton", name="Pass mark")).to_have_value("3.5")
     go(page, "standards")
     page.get_by_text("Rasch fit", exact=True).click()
     expect(page.locator(".st-key-lead")).to_contain_text("every standard")
@@ -458,3 +458,14 @@ def test_standards_and_the_pass_mark_go_into_the_settings_file(page):
     expect(page.get_by_role("spinbutton", name="Same score")).to_have_value("57")
     saved = raterlens.load_settings(downloaded(page, "Download these settings"))
     assert (saved.pass_mark, saved.standards) == (3.5, raterlens.Standards(("rasch",), exact=0.57))
+
+
+def test_a_download_holds_the_figure_that_its_click_commits(page):
+    go(page, "standards")
+    offer = button(page, "Download these settings")
+    for figure in (55, 61):
+        page.get_by_role("spinbutton", name="Same score").fill(str(figure))
+        with page.expect_download() as download:
+            offer.click(delay=300)
+        assert raterlens.load_settings(download.value.path()).standards.exact == figure / 100
+        settle(page, "standards")

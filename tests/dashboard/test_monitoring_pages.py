@@ -173,10 +173,10 @@ def test_crossed_bounds_are_not_applied(start, serve_settings):
     serve_settings(standards=raterlens.Standards(("rasch",)))
     app = visit(start(crossed()), "standards")
     app.number_input(key="standard mean_square_low").set_value(2.0).run()
-    assert "Not applied" in words(app)
+    assert "No change applies" in words(app)
     assert settings_in_view(app).standards == raterlens.Standards(("rasch",))
     app.number_input(key="standard mean_square_high").set_value(3.0).run()
-    assert "Not applied" not in words(app)
+    assert "No change applies" not in words(app)
     assert settings_in_view(app).standards.mean_square_low == 2
 
 

@@ -309,3 +309,15 @@ def test_a_pass_mark_does_not_outlive_its_scale(start, source):
     app.number_input(key="pass_mark").set_value(5.5).run()
     crossed().eval("score = score // 2").to_csv(source, index=False)
     assert visit(app, "candidates").number_input(key="pass_mark").value is None
+    assert "pass mark of 5.5 is off this scale" in words(app)
+
+
+def test_settings_keep_the_visitor_s_choices_while_reading_fails(start):
+    app = visit(start(crossed()), "candidates")
+    app.selectbox(key="method").set_value("jmle")
+    app.number_input(key="pass_mark").set_value(3.5).run()
+    labelled(visit(app, "data").text_input, "The scale, lowest first").set_value("a, b")
+    assert press(app, "Read it this way").session_state["view"].question
+    text = app.session_state["offers"].makers["raterlens.toml"]()
+    saved = raterlens.load_settings(text.encode())
+    assert (saved.method, saved.pass_mark, saved.read.scale) == ("jmle", 3.5, ("a", "b"))

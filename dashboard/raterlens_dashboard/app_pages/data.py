@@ -10,7 +10,7 @@ from raterlens.simulate import DEMOS
 from raterlens_dashboard import intake, sentences, tables
 from raterlens_dashboard.sources import DemoSource, Uploads
 from raterlens_dashboard.template import template_workbook
-from raterlens_dashboard.ui import corrections, elements, folds, saving, session
+from raterlens_dashboard.ui import corrections, downloads, elements, folds, saving, session
 
 PREVIEW_ROWS = 500
 
@@ -40,7 +40,7 @@ def offer_upload() -> None:
         help="For a file past the upload limit, start with `raterlens serve FILE`.",
     )
     with st.container(horizontal=True):
-        elements.offer("Get a template workbook", template_workbook, "ratings_template.xlsx")
+        downloads.offer("Get a template workbook", template_workbook, "ratings_template.xlsx")
         if session.served() and st.session_state.get("source"):
             st.button("Back to the served file", on_click=session.choose, args=(None,))
 

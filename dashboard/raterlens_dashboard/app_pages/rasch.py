@@ -9,7 +9,7 @@ from raterlens_dashboard import exports, sentences, tables
 from raterlens_dashboard.charts import rasch as charts
 from raterlens_dashboard.charts import raters
 from raterlens_dashboard.glossary import term
-from raterlens_dashboard.ui import elements, folds, session
+from raterlens_dashboard.ui import downloads, elements, folds, session
 
 
 def show_severity() -> None:
@@ -71,9 +71,11 @@ def offer_facets_files() -> None:
         'comparable with "Joint, as in Facets" chosen under Analysis settings.'
     )
     with st.container(horizontal=True):
-        elements.offer("Download Table 7", lambda: texts["table_7"], "table_7.txt")
+        downloads.offer("Download Table 7", lambda: texts["table_7"], "table_7.txt")
         if specification := texts.get("specification", ""):
-            elements.offer("Download the specification", lambda: specification, "specification.txt")
+            downloads.offer(
+                "Download the specification", lambda: specification, "specification.txt"
+            )
     if not specification:
         elements.note(texts["table_7"].splitlines()[-1])
 
@@ -90,7 +92,7 @@ with headline:
     elements.lead(study.of(sentences.severity, group))
 if (rasch := result.rasch) is None:
     if (figure := study.of(raters.levels)) is not None:
-        st.header("Who scores low or high on the same responses", anchor=False)
+        st.header("Who scores low or high", anchor=False)
         elements.chart(figure, "Each rater's points above or below colleagues")
     st.stop()
 elements.terms("rasch", "logit")

@@ -10,7 +10,7 @@ from raterlens_dashboard.reports.feedback import Feedback, file_names
 from raterlens_dashboard.reports.quality import quality_report
 from raterlens_dashboard.reports.subject import Subject, in_view, shown_name
 from raterlens_dashboard.reports.workbook import workbook
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import downloads, elements, session
 
 study, view = session.study(), session.view()
 result = study.result
@@ -35,7 +35,7 @@ if st.toggle("Use pseudonyms in the report and the workbook", key="pseudonyms"):
         "Raters, responses and teams are renamed. Download the key too, and keep it to yourself. "
         "Ratings that arrive from now on are left out until you switch this off and on again."
     )
-    elements.offer("Download the key", lambda: key, key_name)
+    downloads.offer("Download the key", lambda: key, key_name)
 else:
     st.session_state.pop("held_subject", None)
 stem = "quality-pseudonyms" if hidden else "quality"
@@ -43,12 +43,12 @@ stem = "quality-pseudonyms" if hidden else "quality"
 cards = st.grid(3, min_column_width=280)
 with cards.card("Quality report", caption="For a client or a board"):
     st.text("Whether the scores can be trusted, and what to do. It opens offline, and prints.")
-    elements.offer(
+    downloads.offer(
         "Download the report", lambda: quality_report(hidden or subject(False)), f"{stem}.html"
     )
 with cards.card("Workbook", caption="For an analyst"):
     st.text("Every table, formatted for Excel, with a sheet that explains the columns.")
-    elements.offer(
+    downloads.offer(
         "Download the workbook", lambda: workbook(hidden or subject(False)), f"{stem}.xlsx"
     )
 with cards.card("Feedback", caption="For each rater, under their own name"):
@@ -56,12 +56,12 @@ with cards.card("Feedback", caption="For each rater, under their own name"):
         st.text("Feedback is for people, and these scores come from positions.")
         st.stop()
     st.text("Their figures beside the pool's, and papers to revisit. No colleague is named.")
-    elements.offer(
+    downloads.offer(
         "Download everyone's", lambda: Feedback(subject(False)).archive(), "feedback.zip"
     )
     files = dict(zip(result.raters.index, file_names(result.raters.index), strict=True))
     name = st.selectbox("One rater's", list(files), index=None, placeholder="Choose a rater")
     if name is not None:
-        elements.offer(
+        downloads.offer(
             "Download their page", lambda: Feedback(subject(False)).page(str(name)), files[name]
         )

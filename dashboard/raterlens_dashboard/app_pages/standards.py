@@ -9,7 +9,8 @@ from raterlens_dashboard.ui import elements, policy, saving, session
 study = session.study()
 result = study.result
 
-elements.lead(study.of(standards.lead))
+with st.container(key="steady"):
+    elements.lead(study.of(standards.lead))
 with st.card("Your standards", icon=":material/rule:"):
     policy.ask_standards(result.settings.standards)
     saving.offer_settings_file()

@@ -1,8 +1,7 @@
 """The pieces that pages are made of. Text from the ratings passes through here as plain text."""
 
 import re
-import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -22,7 +21,7 @@ from raterlens_dashboard.glossary import (
     flag_name,
     term,
 )
-from raterlens_dashboard.ui import links
+from raterlens_dashboard.ui import downloads, links
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$:@&=+-]|\.(?=[^\W\d])|(?<=\d)[.)](?=\s)")
 _NUMBER_FORMATS: dict[Style, dict[str, Any]] = {
@@ -183,23 +182,13 @@ def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = Non
 
 def download(frame: pd.DataFrame, file_name: str, label: str = "Download CSV") -> None:
     """With formulas disarmed and nothing rounded."""
-    offer(label, lambda: csv_bytes(frame), file_name)
+    downloads.offer(label, lambda: csv_bytes(frame), file_name)
 
 
 def header_with_download(title: str, frame: pd.DataFrame, file_name: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header(title, anchor=False)
         download(frame, file_name)
-
-
-def offer(label: str, make: Callable[[], str | bytes], file_name: str) -> None:
-    """The file is made only on a click."""
-    # Streamlit addresses a download by its type and a sample of its bytes. Without the token, two
-    # visitors' nearly equal files would share an address, and one would get the other's.
-    kind = f"application/octet-stream; token={secrets.token_hex(16)}"
-    st.download_button(
-        label, make, file_name, kind, key=file_name, on_click="ignore", icon=":material/download:"
-    )
 
 
 def search(key: str, label: str = "Find a rater") -> str:

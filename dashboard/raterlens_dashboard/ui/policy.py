@@ -27,6 +27,7 @@ def forget() -> None:
 
 
 def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
+    wanted = edits().get("pass_mark", ratings.settings.pass_mark)
     low, high = score_range(ratings)
     controls.start_from("pass mark", {"pass_mark": settings.pass_mark})
     st.number_input(
@@ -35,12 +36,15 @@ def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
         high,
         value=None,
         step=0.25,
+        format="%g",
         placeholder="Type a pass mark",
         key="pass_mark",
         persist_state="session",
         on_change=lambda: edits().update(pass_mark=st.session_state["pass_mark"]),
         width=320,
     )
+    if wanted is not None and settings.pass_mark is None:
+        elements.note(f"The pass mark of {wanted:g} is off this scale, and is not used.")
 
 
 def ask_standards(current: Standards) -> None:
@@ -102,4 +106,4 @@ def _keep_standards() -> None:
         edits()["standards"] = Standards(tuple(state["presets"]), **own)
         state.pop("standards_problem", None)
     except InputError:
-        state["standards_problem"] = "Not applied: the lowest fit must be below the highest."
+        state["standards_problem"] = "No change applies until the lowest fit is below the highest."

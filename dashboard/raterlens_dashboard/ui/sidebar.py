@@ -59,8 +59,14 @@ def clear_filters() -> None:
     st.session_state.update(period=periods.EVERYTHING, since=None, until=None)
 
 
+def as_chosen(settings: Settings) -> Settings:
+    """With the visitor's choices, which stand even while there are no ratings to apply them to."""
+    return replace(settings, **st.session_state.get("analysis", {}), **policy.edits())
+
+
 def reset_settings() -> None:
     controls.start_again()
+    st.session_state.pop("analysis", None)
     policy.forget()
 
 
@@ -95,6 +101,8 @@ def _start_range(oldest: pd.Timestamp, newest: pd.Timestamp) -> None:
     if st.session_state["period"] == periods.RANGE:
         since, until = (end.floor("min").to_pydatetime() for end in (oldest, newest))
         st.session_state.update(since=since, until=until)
+        # Streamlit leaves the first value of a new control out of the address.
+        st.query_params.update(since=f"{since:%Y-%m-%dT%H:%M}", until=f"{until:%Y-%m-%dT%H:%M}")
 
 
 def _moment(label: str, key: str) -> datetime | None:
@@ -155,15 +163,14 @@ def _settings(ratings: Ratings) -> Settings:
         persist_state="session",
         help="Responses that two raters must share for their correlation to count.",
     )
-    return replace(
-        ratings.settings,
-        method=method,
-        scales=scales,
-        match=match,
-        ignore=ignore,
-        min_overlap=overlap,
-        **policy.edits(),
-    )
+    st.session_state["analysis"] = {
+        "method": method,
+        "scales": scales,
+        "match": match,
+        "ignore": ignore,
+        "min_overlap": overlap,
+    }
+    return as_chosen(ratings.settings)
 
 
 def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
