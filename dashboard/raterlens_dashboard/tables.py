@@ -112,6 +112,11 @@ def machine_pairs(result: Analysis) -> pd.DataFrame:
     )
 
 
+def has_busy_pairs(result: Analysis) -> bool:
+    busy = result.pairs["responses"] >= result.settings.min_overlap
+    return bool(busy.any() or result.flags["partner"].notna().any())
+
+
 def reliability(result: Analysis) -> pd.DataFrame:
     table = ranked(result).sort_values(["reliability", "mic"], ascending=False, kind="stable")
     columns = ["reliability", "reliability_low", "reliability_high"]

@@ -83,3 +83,10 @@ def test_a_crowd_is_one_line_with_every_name_and_a_mark_for_the_flagged():
     assert (line.mode, list(marks.hovertext)) == ("lines", ["R03"])
     assert all(band.y[:80] < line.y)
     assert all(band.y[:79:-1] > line.y)
+
+
+def test_pairs_who_barely_meet_are_listed_but_not_drawn(start):
+    app = visit(start(simulate(Design(responses=300, raters=40), seed=1).ratings), "machines")
+    assert len(app.get("plotly_chart")) == 1
+    assert "No two raters share enough" in words(app)
+    assert app.dataframe[1].value["responses"].sum() == 300

@@ -48,13 +48,18 @@ if pd.isna(result.summary["exact"]):
 
 if pd.notna(result.summary["exact_expected"]):
     elements.caution(sentences.thin_jmle(result))
-    cards = st.grid(2, min_column_width=380)
+    by_pair = study.of(machines.by_pair)
+    cards = st.grid(1 if by_pair is None else 2, min_column_width=380)
     with cards.card("By rater", caption="Each dot is a rater, with all their partners"):
         elements.chart(study.of(machines.by_rater), "Observed against expected agreement by rater")
-    with cards.card("By pair", caption="Pairs who share little scatter by chance"):
-        elements.chart(study.of(machines.by_pair), "Observed against expected agreement by pair")
+    if by_pair is None:
+        elements.note("No two raters share enough responses for a chart of pairs.")
+    else:
+        with cards.card("By pair", caption="Pairs who share little scatter by chance"):
+            elements.chart(by_pair, "Observed against expected agreement by pair")
     elements.note(sentences.MACHINE_CAUTION)
-    if max(len(result.raters), len(study.of(tables.machine_pairs))) > machines.MOST_DOTS:
+    pairs_drawn = 0 if by_pair is None else len(study.of(tables.machine_pairs))
+    if max(len(result.raters), pairs_drawn) > machines.MOST_DOTS:
         elements.note(f"A chart shows the flagged, and the {machines.MOST_DOTS:,} that share most.")
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):

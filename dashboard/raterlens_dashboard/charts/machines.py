@@ -19,6 +19,9 @@ def by_rater(result: Analysis) -> go.Figure | None:
 
 
 def by_pair(result: Analysis) -> go.Figure | None:
+    """None where every pair shares so little that the picture would be only chance."""
+    if not tables.has_busy_pairs(result):
+        return None
     table = tables.machine_pairs(result).reset_index()
     return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
 
