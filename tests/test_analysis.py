@@ -187,3 +187,10 @@ def test_a_rater_without_a_partner_brings_one_reason_and_not_one_for_each_figure
     )
     (reason,) = set(after.reasons.values()) - set(before.reasons.values())
     assert "shares no independent read" in reason
+
+
+def test_the_middle_rater_has_the_median_of_each_figure():
+    result = analyze(simulate(Design(300, 5), 1).ratings)
+    for column in ("responses", "typical_error", "reliability"):
+        assert result.middle_rater[column] == sorted(result.raters[column])[2]
+    assert np.isnan(result.middle_rater["validity_exact"])

@@ -159,6 +159,11 @@ class Analysis:
         return RaterProfile(name, self.raters.loc[[name]].iloc[0], theirs, self._pipeline.meetings)
 
     @cached_property
+    def middle_rater(self) -> pd.Series:
+        """The median of each figure in `raters`, among those who have it."""
+        return self.raters.drop(columns=["group", "cluster", "status"]).astype(float).median()
+
+    @cached_property
     def responses(self) -> pd.DataFrame:
         """Each response's raw mean score, its score calibrated for its raters, and its error."""
         return calibration.response_scores(self._pipeline.meetings, self._pipeline.pooled)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens.ratings import Ratings
+from raterlens.reliability.calibration import usual_and_largest_shift
 from raterlens.settings import Settings
 from raterlens_dashboard.sentences import counted, reason
 
@@ -25,11 +26,10 @@ def in_doubt(result: Analysis) -> pd.DataFrame | None:
 def effect(result: Analysis) -> str:
     if not is_calibrated(result):
         return f"Scores cannot be calibrated for their raters. {reason(result, 'reliability')}"
-    scores = result.responses
-    moved = (scores["calibrated"] - scores["raw"]).abs()
+    usual, largest = usual_and_largest_shift(result.responses)
     return (
         f"Allowing for the raters that a response drew typically moves its score by "
-        f"{moved.median():.2f} points, and by {moved.max():.2f} at most."
+        f"{usual:.2f} points, and by {largest:.2f} at most."
     )
 
 

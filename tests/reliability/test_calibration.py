@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import raterlens
+from raterlens.reliability.calibration import usual_and_largest_shift
 from raterlens.simulate import Design, Fault, simulate
 
 FAULTS = (Fault("severe", 1, 0.8), Fault("lenient", 2), Fault("erratic", 3), Fault("central", 4))
@@ -22,6 +23,11 @@ def test_raw_is_the_mean_of_the_scores(case):
     pool, result = case
     expected = pool.ratings.groupby("response", observed=True)["score"].mean()
     assert result.responses["raw"].to_numpy() == pytest.approx(expected[result.responses.index])
+
+
+def test_shifts_count_by_size_in_either_direction():
+    scores = pd.DataFrame({"raw": [3, 3, 3, 3], "calibrated": [2, 3.25, 2.5, np.nan]})
+    assert usual_and_largest_shift(scores) == (0.5, 1)
 
 
 def test_calibrated_scores_are_closer_to_the_truth_and_their_errors_are_honest(case):

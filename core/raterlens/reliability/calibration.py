@@ -58,6 +58,12 @@ def _paper_scores(reads: Reads, pooled: Pooled) -> tuple[Floats, Floats]:
     return score.clip(low, low + span), ratio((unit * usual_loading) ** 2 * doubt, kept)
 
 
+def usual_and_largest_shift(scores: pd.DataFrame) -> tuple[float, float]:
+    """How far calibration moves the middle response's score, and any, in points."""
+    moved = (scores["calibrated"] - scores["raw"]).abs()
+    return float(moved.median()), float(moved.max())
+
+
 def chance_of_passing(scores: pd.DataFrame, mark: float) -> pd.Series:
     return pd.Series(ndtr((scores["calibrated"] - mark) / scores["se"]), scores.index)
 

@@ -79,8 +79,7 @@ class Feedback:
             raise InputError("Feedback is for people, and these scores come from positions.")
         self._people = mentions_of_raters(result.ratings)
         self._period = period(result.ratings)
-        medians = result.raters[list(_FIGURES)].median()
-        self._pool = {key: result.summary.get(key, medians[key]) for key in _FIGURES} | {"level": 0}
+        self._pool = result.middle_rater.to_dict() | result.summary | {"level": 0}
 
     def page(self, name: str) -> bytes:
         rater = self._result.rater(name)
