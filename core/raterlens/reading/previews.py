@@ -47,9 +47,9 @@ def preview(
     table = _shown(tables, source, name, choices)
     sheet = Sheet.of(table, choices)
     try:
-        found = guess_layout(sheet)
+        whole, found = guess_layout(sheet)
         layout: Layout | None = found.name
-        roles = {column.name: found.role_of(column) for column in table.columns}
+        roles = {column.name: found.role_of(column) for column in whole.columns}
     except InputError:
         layout, roles = choices.layout, _likely_roles(sheet)
     roles |= {column.name: role for column, role in sheet.said.items()}

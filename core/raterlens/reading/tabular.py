@@ -25,7 +25,7 @@ def read_tables(
     table = joined(load(source, name, settings.read.sheets), settings.read)
     progress(1 / 3, f"Finding the layout of {len(table):,} rows")
     sheet = Sheet.of(table, settings.read)
-    layout = guess_layout(sheet)
+    table, layout = guess_layout(sheet)
     progress(2 / 3, f"Checking {len(table):,} rows")
     ratings = assemble(table, layout, sheet.scoring, key)
     return replace(ratings, layout=layout.name, settings=settings)

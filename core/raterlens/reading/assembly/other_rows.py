@@ -7,12 +7,8 @@ from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.headers import Role
 from raterlens.reading.layouts.blocks import Layout
 from raterlens.reading.layouts.exports import trial_rows
+from raterlens.reading.layouts.summaries import summary_rows
 from raterlens.reading.table import Column, Table
-
-_SUMMARY = (
-    r"(?:(?:grand|column|rater|class|overall) )?(?:totals?|sum|mean|average|avg|median|sd|std"
-    r"|st\.? ?dev|std\.? ?dev|standard deviation|variance|count|minimum|maximum)(?: score)?[.:]?"
-)
 
 
 def set_aside_other_rows(layout: Layout, ledger: Ledger) -> None:
@@ -22,7 +18,7 @@ def set_aside_other_rows(layout: Layout, ledger: Ledger) -> None:
     ledger.set_aside_rows(_headers(table, [*keys, roles[Role.SCORE]]), Reason.HEADER)
     # Where rows name their rater, a total has none, and is set aside for that.
     if layout.name in ("column per rater", "row per rater", "sheet per rater") and keys:
-        ledger.set_aside_rows(_summaries(keys[0]), Reason.SUMMARY)
+        ledger.set_aside_rows(summary_rows(keys[0]), Reason.SUMMARY)
 
 
 def _headers(table: Table, columns: list[Column]) -> Bools | None:
@@ -32,13 +28,3 @@ def _headers(table: Table, columns: list[Column]) -> Bools | None:
             return None
         rows &= np.asarray(named)[column.codes]
     return rows
-
-
-def _summaries(column: Column) -> Bools | None:
-    if column.values.dtype.kind != "O":
-        return None
-    text = column.text.str.lower()
-    # Max and Min are people, unless the two come together.
-    extremes = text.isin(["max", "min"])
-    summaries = np.asarray(text.str.fullmatch(_SUMMARY))
-    return np.asarray(summaries | (extremes & (extremes.sum() > 1)))[column.codes]

@@ -1,6 +1,7 @@
 """Which layout a table has: where its raters and its responses are named."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from raterlens.errors import InputError, QuestionError
 from raterlens.reading.headers import Role, words
 from raterlens.reading.layouts.blocks import Layout
+from raterlens.reading.layouts.dittos import Dittos
 from raterlens.reading.layouts.origins import with_origin
 from raterlens.reading.layouts.parallel import are_on_different_scales, sift_parallel_names
 from raterlens.reading.layouts.per_criterion import one_rater_a_row
@@ -23,21 +25,29 @@ from raterlens.reading.layouts.sheet import Sheet
 from raterlens.reading.layouts.slots import find_slots, reads_in_a_row
 from raterlens.reading.layouts.wide import header_kind, wide_layout
 from raterlens.reading.names import is_batch, kind_of, kind_of_name
-from raterlens.reading.table import Column
+from raterlens.reading.table import Column, Table
 from raterlens.reading.wording import listed
 
 _ACROSS = {"column per rater": Role.RATER, "row per rater": Role.RESPONSE}
 _PLAIN_RATERS = re.compile(r"rater|marker|scorer|reader|judge|grader|examiner|annotator|coder|by")
 
 
-def guess_layout(sheet: Sheet) -> Layout:
+def guess_layout(sheet: Sheet) -> tuple[Table, Layout]:
+    """The layout, and the table that it is of: the sheet's, unless names had to be filled down."""
     sheet.require_stated_columns()
-    layout = _layout(sheet)
+    sheet, layout = _filled_down(sheet) or (sheet, _layout(sheet))
     used = {c.name for c in sheet.table.columns if layout.role_of(c) != "ignore"}
     for column in sheet.free if layout.name != "reads in a row" else ():
         if column.twin_of in used:
             raise InputError(f'Two columns are named "{column.twin_of}". Rename or remove one.')
-    return with_origin(sheet, layout)
+    return sheet.table, with_origin(sheet, layout)
+
+
+def _filled_down(sheet: Sheet) -> tuple[Sheet, Layout] | None:
+    with suppress(InputError):
+        if (dittos := Dittos.of(sheet)) and dittos.fit(layout := _layout(dittos.sheet)):
+            return dittos.sheet, layout
+    return None
 
 
 def _layout(sheet: Sheet) -> Layout:
