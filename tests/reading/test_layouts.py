@@ -29,6 +29,7 @@ def wide():
         ("Age", lambda t: t.index % 3 + 11),
         ("Grade", lambda t: t["Student"] % 4 + 1),
         ("Experience", lambda t: t["Marker"].map({"A": 1, "B": 4, "C": 5})),
+        ("Keystrokes", lambda t: 200 + t.index * 37 % 700),
         ("School ID", lambda t: t.index % 3),
         ("#", lambda t: t.index),
         ("Comment", lambda t: [f"remark {i}" for i in t.index]),
@@ -39,6 +40,23 @@ def test_columns_that_are_not_criteria(wide, name, cells):
     ratings = read(wide.assign(**{name: cells}))
     pd.testing.assert_frame_equal(ratings.to_frame(), read(wide).to_frame())
     assert ratings.columns["role"].iloc[-1].startswith("not used")
+
+
+def test_a_mark_out_of_100_beside_a_rubric_is_a_criterion(wide):
+    ratings = read(wide.assign(Exam=np.random.default_rng(2).integers(60, 101, len(wide))))
+    assert "Exam" in ratings.criterion.labels
+
+
+def test_large_numbers_are_scores_if_all_are_or_if_said_to_be(wide):
+    assert read(wide.assign(**wide[CRITERIA] * 40)).criterion.size == 3
+    typed = wide.assign(Keystrokes=200 + wide.index * 37 % 700)
+    assert read(typed, columns={"Keystrokes": "score"}).criterion.size == 4
+
+
+@pytest.mark.parametrize("unseen", ["\0", "\u200b", "\u200e", "\u202c", "\u2060", "\xa0"])
+def test_an_invisible_ending_makes_no_new_rater(unseen):
+    ratings = read(f"essay,rater,score\ne1,A,1\ne1,B,2\ne2,A{unseen},2\ne2,B,3\n".encode())
+    assert ratings.rater.labels.tolist() == ["A", "B"]
 
 
 @pytest.mark.parametrize(

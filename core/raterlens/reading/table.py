@@ -19,7 +19,7 @@ _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
 _DECORATED_NUMBER = rf"^'?(?P<n>{_NUMBER})\s*(?:%|(?:[-\x{{2013}}:=(]|\s)\s*\pL\D*)?$"
 _FRACTIONS = {r"\s*½| 1/2$": ".5", r"\s*¼| 1/4$": ".25", r"\s*¾| 3/4$": ".75"}
-_PADDING = " \t\r\n\xa0\u2009\u202f\u3000\u200b\ufeff"
+_PADDING = " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ Unused = dict[Column, str]
 COMPUTED = "it is computed from other columns"
 NOT_JUDGED = "its name is not that of a score"
 NUMBERS_THE_ROWS = "it numbers the rows"
+FAR_ABOVE = "its numbers are far above the scores in the other columns"
 KEY_OF_NO_CRITERION = "it is not clear which criterion's key it is"
 
 

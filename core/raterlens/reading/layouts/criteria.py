@@ -9,9 +9,16 @@ import numpy as np
 
 from raterlens.arrays import Floats, Ints
 from raterlens.reading.headers import Role, meanings
-from raterlens.reading.layouts.blocks import COMPUTED, NOT_JUDGED, NUMBERS_THE_ROWS, Unused
+from raterlens.reading.layouts.blocks import (
+    COMPUTED,
+    FAR_ABOVE,
+    NOT_JUDGED,
+    NUMBERS_THE_ROWS,
+    Unused,
+)
 from raterlens.reading.layouts.roles import Roles, circumstances, is_fixed_by
 from raterlens.reading.names import plain
+from raterlens.reading.scales.odd_scores import CODES
 from raterlens.reading.table import Column, stack
 
 _SUMMARY = re.compile(r"\b(total|subtotal|sum|mean|average|avg|percent|percentage|pct|weighted)\b")
@@ -43,6 +50,7 @@ def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Colu
         lambda column, rest: _TICKED if _is_tick_box(column, rest) else None,
         lambda column, _: _describes_other(column, roles) if roles else None,
         lambda column, rest: COMPUTED if _is_computed(column, rest) else None,
+        lambda column, rest: FAR_ABOVE if _is_a_quantity(column, rest) else None,
     )
     for test in tests:
         found = {c: why for c in kept if len(kept) > 1 and (why := test(c, kept))}
@@ -100,6 +108,20 @@ def _is_tick_box(column: Column, columns: list[Column]) -> bool:
     """Such as "Late" or "Checked" beside scores."""
     two_words = np.isnan(column.numbers).all() and np.count_nonzero(column.counts) <= 2
     return bool(two_words and any(not np.isnan(other.numbers).all() for other in columns))
+
+
+def _is_a_quantity(column: Column, columns: list[Column]) -> bool:
+    """Such as characters typed beside a rubric. A mark out of 100 beside one is still a score."""
+    if not (own := _usual(column)) > 100:
+        return False
+    marks = [usual for usual in map(_usual, columns) if usual <= 100]
+    return bool(marks) and own > 10 * max(marks)
+
+
+def _usual(column: Column) -> float:
+    numbers = sample(column)
+    numbers = numbers[np.isfinite(numbers) & ~np.isin(numbers, CODES)]
+    return float(np.median(numbers)) if len(numbers) else np.nan
 
 
 def _describes_other(column: Column, roles: Roles) -> str | None:

@@ -7,7 +7,13 @@ import numpy as np
 
 from raterlens.arrays import Floats
 from raterlens.reading.headers import Role, meanings
-from raterlens.reading.layouts.blocks import COMPUTED, NOT_JUDGED, NUMBERS_THE_ROWS, Unused
+from raterlens.reading.layouts.blocks import (
+    COMPUTED,
+    FAR_ABOVE,
+    NOT_JUDGED,
+    NUMBERS_THE_ROWS,
+    Unused,
+)
 from raterlens.reading.layouts.criteria import (
     is_described,
     is_summary_name,
@@ -136,5 +142,5 @@ def _strangers(samples: dict[Column, Floats], across: Role) -> Unused:
         elif len(own) > 10 and (np.diff(own) == 1).all():
             unused[column] = NUMBERS_THE_ROWS
         elif across == Role.RATER and np.median(own) > (1.5 if named else 3) * top + 2:
-            unused[column] = "its numbers are far above the scores in the other columns"
+            unused[column] = FAR_ABOVE
     return unused
