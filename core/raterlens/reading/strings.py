@@ -29,6 +29,10 @@ def holds(text: pd.Index, part: str) -> Bools:
     return np.asarray(pc.match_substring(to_arrow(text), part))
 
 
+def among(text: pd.Index, words: tuple[str, ...]) -> Bools:
+    return np.asarray(pc.is_in(to_arrow(text), pa.array(words, pa.large_string())))
+
+
 def matches(text: pd.Index | pd.Series, pattern: str) -> Bools:
     """Where the pattern is found. In RE2's syntax, a digit or a space is one of ASCII."""
     return np.asarray(pc.match_substring_regex(to_arrow(text), pattern))

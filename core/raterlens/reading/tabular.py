@@ -19,6 +19,7 @@ def read_tables(
     name: str | None = None,
     key: Table | None = None,
     progress: Callable[[float, str], None] | None = None,
+    is_modelled: bool = False,
 ) -> Ratings:
     progress = progress or (lambda *_: None)
     progress(0, "Reading the rows")
@@ -27,5 +28,5 @@ def read_tables(
     sheet = Sheet.of(table, settings.read)
     table, layout = guess_layout(sheet)
     progress(2 / 3, f"Checking {len(table):,} rows")
-    ratings = assemble(table, layout, sheet.scoring, key)
+    ratings = assemble(table, layout, sheet.scoring, key, is_modelled)
     return replace(ratings, layout=layout.name, settings=settings)

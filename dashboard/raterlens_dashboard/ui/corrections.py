@@ -17,6 +17,7 @@ _MOST_COLUMNS = 20
 _MOST_SCALES = 20
 _DAY_FIRST = {True: "Day first: 01/02 is 1 February", False: "Month first: 01/02 is 2 January"}
 _QUESTIONS = {
+    "missing": "Is 0 a score?",
     "day_first": "Does the day or the month come first?",
     "scale": "What are the grades, from lowest to highest?",
     "scales": "What are the grades of this criterion or task, from lowest to highest?",

@@ -6,12 +6,21 @@ import pandas as pd
 from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import InputError
 from raterlens.ratings import Facet, Ratings, ReadType
+from raterlens.reading.assembly.derived_rows import set_aside_derived_rows
 from raterlens.reading.assembly.keys import Key
-from raterlens.reading.assembly.labels import lookalike_notes, respelled, to_facet, used_only
+from raterlens.reading.assembly.labels import (
+    lookalike_notes,
+    placeholder_notes,
+    respelled,
+    to_facet,
+    unnamed,
+    used_only,
+)
 from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.assembly.other_rows import set_aside_other_rows
 from raterlens.reading.assembly.repeats import settle_repeats
 from raterlens.reading.assembly.scores import condition_codes, read_keys, read_scores
+from raterlens.reading.assembly.zeros import ask_about_zeros
 from raterlens.reading.headers import Role
 from raterlens.reading.layouts.blocks import Layout
 from raterlens.reading.layouts.roles import Roles
@@ -31,7 +40,10 @@ _REQUIRED = {
 _WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 
 
-def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = None) -> Ratings:
+def assemble(
+    table: Table, layout: Layout, stated: Scoring, key: Table | None, is_modelled: bool
+) -> Ratings:
+    """Where the source `is_modelled`, its own model has said which rows are ratings."""
     cells = layout.stacked()
     cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
     ledger = Ledger(table, layout.blocks)
@@ -42,6 +54,9 @@ def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = 
     facets = _facets(cells)
     response, task, criterion, rater = (facet.codes for facet in facets.values())
     kind, time = _read_types(cells, response, ledger), _times(cells, stated.day_first, ledger)
+    independent = kind <= ReadType.SECOND
+    if not is_modelled:
+        set_aside_derived_rows(facets, independent, ledger)
     scores = read_scores(
         cells[Role.SCORE],
         facets[Role.TASK],
@@ -51,6 +66,8 @@ def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = 
         ledger,
     )
     ledger.require_some()
+    if not is_modelled:
+        ask_about_zeros(scores.score, [response, task, criterion], ledger.kept, stated)
     keys = read_keys(cells[Role.TRUE_SCORE], scores, stated) if Role.TRUE_SCORE in cells else None
     if key is not None:
         headers = {role: cells[role].name for role in facets if role in cells}
@@ -64,10 +81,10 @@ def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = 
         case, _occasions(cells, kind), time, exempt, cells[Role.SCORE], ledger, unused
     )
     _note_rereads((reading > 0) & (kind[order] <= ReadType.SECOND), ledger)
-    ledger.notes += lookalike_notes(facets[Role.RATER], "raters")
-    if cells[Role.RESPONSE].values.dtype.kind == "O":
-        ledger.notes += lookalike_notes(facets[Role.RESPONSE], "responses")
-    independent = kind <= ReadType.SECOND
+    for role in (Role.RATER, Role.RESPONSE):
+        if cells[role].values.dtype.kind == "O":
+            ledger.notes += lookalike_notes(facets[role], f"{role}s")
+            ledger.notes += placeholder_notes(facets[role], role)
     coded, scored = scores.coded & independent, ledger.kept & independent
     conditions = condition_codes(cells[Role.SCORE], facets, coded, scored)
     # Each unsorted column is let go as its sorted one is made, to keep the peak of memory low.
@@ -100,8 +117,8 @@ def assemble(table: Table, layout: Layout, stated: Scoring, key: Table | None = 
 
 def _set_aside_nameless(cells: Roles, ledger: Ledger) -> None:
     for role, reason in _REQUIRED.items():
-        if role in cells and cells[role].blanks.any():
-            ledger.set_aside(cells[role].blanks[cells[role].codes], reason)
+        if role in cells and (nameless := unnamed(cells[role])).any():
+            ledger.set_aside(nameless[cells[role].codes], reason)
     _refuse_swallowed_rows(cells, ledger)
 
 
@@ -117,10 +134,10 @@ def _refuse_swallowed_rows(cells: Roles, ledger: Ledger) -> None:
 
 
 def _facets(cells: Roles) -> dict[Role, Facet]:
-    unnamed = Facet.unnamed(len(cells[Role.SCORE].codes))
+    absent = Facet.unnamed(len(cells[Role.SCORE].codes))
     blanks = {Role.RESPONSE: "", Role.TASK: "(no task)", Role.CRITERION: "", Role.RATER: ""}
     return {
-        role: to_facet(cells[role], blank, role != Role.RESPONSE) if role in cells else unnamed
+        role: to_facet(cells[role], blank, role != Role.RESPONSE) if role in cells else absent
         for role, blank in blanks.items()
     }
 

@@ -7,11 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterlens.arrays import Ints, compact, repeated
+from raterlens.arrays import Bools, Ints, compact, repeated
 from raterlens.ratings import Facet
-from raterlens.reading.strings import matches, to_arrow, to_index
+from raterlens.reading.strings import among, matches, to_arrow, to_index
 from raterlens.reading.table import Column
 from raterlens.reading.wording import listed
+
+_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!", "#NV")
+_PLACEHOLDERS = ("NULL", "null", "\\N", "None", "NaN", "nan", "N/A", "n/a", "Unknown", "unknown")
 
 
 def to_facet(column: Column, blank: str = "", natural: bool = True) -> Facet:
@@ -47,7 +50,27 @@ def lookalike_notes(facet: Facet, noun: str) -> list[str]:
         return []
     alike = plain.duplicated(keep=False)
     names = listed(facet.labels[alike][plain[alike].argsort()])
-    return [f"These {noun} differ only in case or spacing, and count as different: {names}."]
+    ending = ' or a final ".0"' if facet.labels[alike].str.endswith(".0").any() else ""
+    return [
+        f"These {noun} differ only in case or spacing{ending}, and count as different: {names}."
+    ]
+
+
+def unnamed(column: Column) -> Bools:
+    """Which values are blank, or the error of a spreadsheet's failed look-up."""
+    if column.values.dtype.kind != "O":
+        return column.blanks
+    return column.blanks | among(column.text, _ERRORS)
+
+
+def placeholder_notes(facet: Facet, noun: str) -> list[str]:
+    """They are kept, since "Null" and "Nan" are also people."""
+    if not (found := among(facet.labels, _PLACEHOLDERS)).any():
+        return []
+    return [
+        f"Taken as a {noun}'s name: {listed(facet.labels[found])}. If that means that the {noun} "
+        "is not known, empty those cells."
+    ]
 
 
 def used_only(facet: Facet, ratings: Ints) -> Facet:
@@ -66,9 +89,11 @@ def _without_decimals(text: pd.Index) -> pd.Index:
 
 
 def _shared_spellings(text: pd.Index) -> pd.Index | None:
-    """The names without case, spaces or a full stop; None if that leaves them all different."""
+    """The names without case, spaces, a full stop or ".0"; None if they then all differ."""
     plain = pc.replace_substring(pc.utf8_lower(to_arrow(text)), " ", "")
-    plain = pc.if_else(pc.ends_with(plain, "."), pc.utf8_slice_codeunits(plain, 0, -1), plain)
+    for ending in (".", ".0"):
+        if pc.any(has := pc.ends_with(plain, ending)).as_py():
+            plain = pc.if_else(has, pc.utf8_slice_codeunits(plain, 0, -len(ending)), plain)
     return None if len(plain.unique()) == len(plain) else to_index(plain)
 
 

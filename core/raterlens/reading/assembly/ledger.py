@@ -16,6 +16,8 @@ from raterlens.reading.wording import counted, listed
 class Reason(StrEnum):
     HEADER = "the row repeats the header"
     SUMMARY = "the row is a total or an average"
+    NOT_JUDGED = "the row is a count, not a judgement"
+    RESOLVED = "the row is a final score, not a rater's"
     TRIAL = "the row is a preview or a test of the form"
     NO_RESPONSE = "no response is named"
     NO_RATER = "no rater is named"

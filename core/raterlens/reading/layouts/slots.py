@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from raterlens.choices import ColumnRole
-from raterlens.errors import QuestionError
+from raterlens.errors import InputError, QuestionError
 from raterlens.reading.headers import Role, meanings
 from raterlens.reading.layouts.blocks import KEY_OF_NO_CRITERION, Layout, Unused, sparse_blocks
 from raterlens.reading.layouts.criteria import sift_grouped
@@ -61,6 +61,7 @@ def reads_in_a_row(sheet: Sheet, slots: list[Slot], unused: Unused) -> Layout:
     }
     shared = guess_roles(rest, said, without=(Role.RATER, Role.SCORE))
     shared[Role.RESPONSE], remarks = response_of(shared, rest, sheet.table, numbered=True)
+    _refuse_lists_side_by_side(sheet, shared[Role.RESPONSE])
     spare = [c for c in sheet.scored(sheet.without([*own, *unused])) if c not in shared.values()]
     unused |= dict.fromkeys(spare, "it belongs to no read whose rater is named")
     kinds = _read_types(slots, remarks)
@@ -70,6 +71,19 @@ def reads_in_a_row(sheet: Sheet, slots: list[Slot], unused: Unused) -> Layout:
     if len(slots[0].scores) > 1 and Role.CRITERION in shared:
         shared.setdefault(Role.TASK, shared.pop(Role.CRITERION))
     return Layout("reads in a row", sparse_blocks(reads, shared), unused, remarks)
+
+
+def _refuse_lists_side_by_side(sheet: Sheet, response: Column) -> None:
+    """Each list has its own responses, so a row is not one response's reads."""
+    names = {column.name for column in sheet.table.columns}
+    for column in sheet.free:
+        if column is not response and _repeated_name(column, names) == response.name:
+            theirs, own = column.text[column.codes], response.text[response.codes]
+            if ((theirs != own) & (theirs != "")).any():
+                raise InputError(
+                    f'Two columns named "{response.name}" hold different responses in one row. '
+                    "If these are lists side by side, put one under the other."
+                )
 
 
 def _read(sheet: Sheet, slot: Slot, kind: str, shared: Roles) -> list[Roles]:

@@ -169,7 +169,7 @@ def _validated(
 def _read(frame: pd.DataFrame, points: Points, settings: Settings) -> Ratings:
     roles = tuple((name, cast(ColumnRole, name)) for name in frame.columns)
     choices = replace(settings.read, layout="row per rating", columns=roles, scale=points)
-    return read_tables(frame, replace(settings, read=choices))
+    return read_tables(frame, replace(settings, read=choices), is_modelled=True)
 
 
 def _account(found: Observations, chosen: Ints, later: pd.DataFrame) -> pd.DataFrame:
