@@ -24,6 +24,12 @@ def wide():
         ("Summe", lambda t: t[CRITERIA].sum(axis=1)),
         ("Overall", lambda t: t[CRITERIA].mean(axis=1).round(1)),
         ("Overall", lambda t: t[CRITERIA].mean(axis=1).round()),
+        ("%", lambda t: (t[CRITERIA].sum(axis=1) / 0.15).round()),
+        ("Result", lambda t: (t[CRITERIA] @ [0.5, 0.3, 0.2]).round(1)),
+        ("Part B", lambda t: t[CRITERIA[1:]].sum(axis=1)),
+        ("Grade", lambda t: pd.cut(t[CRITERIA].sum(axis=1), [0, 6, 9, 12, 15], labels=[*"DCBA"])),
+        ("Passed", lambda t: (t[CRITERIA].sum(axis=1) > 8) * 1),
+        ("Adjusted mark", lambda t: t["Content"] + (t["Marker"] == "A")),
         ("Word count", lambda t: t.index * 7 % 300),
         ("Length", lambda t: t["Student"] * 7 % 300),
         ("Age", lambda t: t.index % 3 + 11),
@@ -40,6 +46,51 @@ def test_columns_that_are_not_criteria(wide, name, cells):
     ratings = read(wide.assign(**{name: cells}))
     pd.testing.assert_frame_equal(ratings.to_frame(), read(wide).to_frame())
     assert ratings.columns["role"].iloc[-1].startswith("not used")
+
+
+def test_a_formula_is_told_from_its_parts_wherever_it_stands(wide):
+    table = wide.copy()
+    table.insert(2, "Result", wide[CRITERIA] @ [3, 2, 1])
+    table.insert(5, "Part A", wide[CRITERIA[:2]].sum(axis=1))
+    assert read(table).criterion.labels.tolist() == CRITERIA
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_criteria_under_a_strong_halo_are_no_formulas(wide, seed):
+    rng = np.random.default_rng(seed)
+    seen = rng.normal(3, 1, (len(wide), 1)) + rng.normal(0, 0.1, (len(wide), 3))
+    table = wide.assign(**dict(zip(CRITERIA, seen.round().T, strict=True)))
+    table["Overall"] = (seen.mean(axis=1) + rng.normal(0, 0.1, len(wide))).round()
+    assert read(table.assign(Copy=table["Content"])).criterion.size == 5
+
+
+@pytest.mark.parametrize(
+    ("whose", "first", "last"),
+    [
+        ("Student", "Student first name", "Student last name"),
+        ("Student", "First name", "Surname"),
+        ("Marker", "MarkerFirstName", "MarkerLastName"),
+        ("Marker", "Marker's given name", "Marker's family name"),
+    ],
+)
+def test_a_first_and_a_last_name_make_one(wide, whose, first, last):
+    number = wide[whose].factorize()[0]
+    parts = {last: [f"Lee{n // 2}" for n in number], first: [("A", "B")[n % 2] for n in number]}
+    found = read(wide.drop(columns=whose).assign(**parts))
+    clean = read(wide.assign(**{whose: [f"{'AB'[n % 2]} Lee{n // 2}" for n in number]}))
+    pd.testing.assert_frame_equal(found.to_frame(), clean.to_frame())
+    assert not found.notes
+
+
+def test_students_who_share_a_first_name_stay_apart_in_a_column_per_rater():
+    ratings = read(b"First name,Last name,Rater 1,Rater 2\nAl,Wu,1,2\nAl,Ng,3,3\nJo,Ng,5,4\n")
+    assert ratings.response.labels.tolist() == ["Al Ng", "Al Wu", "Jo Ng"]
+
+
+@pytest.mark.parametrize("number", ["1.23457E+11", "1,2E+14", "9E+11"])
+def test_identifiers_that_a_spreadsheet_shortened_are_refused(number):
+    with pytest.raises(InputError, match='shortened the numbers in "essay"'):
+        read(f"essay;rater;score\n{number};A;1\n{number};B;2\n17;A;3\n".encode())
 
 
 def test_a_mark_out_of_100_beside_a_rubric_is_a_criterion(wide):

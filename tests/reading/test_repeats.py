@@ -3,6 +3,7 @@
 import pytest
 
 from raterlens import read
+from raterlens.errors import QuestionError
 from raterlens.ratings import ReadType
 
 
@@ -53,3 +54,42 @@ def test_a_third_read_is_an_adjudication_unless_every_response_has_one():
     planned = b"essay,rater,score,type\n1,A,1,first\n1,B,3,second\n1,C,2,third\n"
     assert read(planned).read_type[2] == ReadType.UNSTATED
     assert read(planned + b"2,A,1,first\n").read_type[2] == ReadType.ADJUDICATION
+
+
+def numbered_within(column, groups=("pre", "post")):
+    """Pupils 0 to 19 in each of two groups, read by the same two raters."""
+    rows = [
+        f"{group},{pupil},{rater},{(pupil * len(group) + len(rater)) % 6}"
+        for group in groups
+        for pupil in range(20)
+        for rater in ("Ana", "Bo")
+    ]
+    return "\n".join([f"{column},pupil,rater,score", *rows]).encode()
+
+
+@pytest.mark.parametrize("column", ["Class", "Phase"])
+def test_a_column_behind_many_repeats_is_asked_about(column):
+    with pytest.raises(QuestionError, match=f'another "{column}"'):
+        read(numbered_within(column))
+
+
+@pytest.mark.parametrize(
+    ("roles", "ratings", "responses"),
+    [
+        ({"Class": "task"}, 80, 20),
+        ({"Class": "reading"}, 80, 20),
+        ({"Class": "ignore"}, 40, 20),
+        ({"Class": "response", "pupil": "response"}, 80, 40),
+    ],
+)
+def test_each_answer_that_the_question_offers_works(roles, ratings, responses):
+    found = read(numbered_within("Class"), columns=roles)
+    assert (len(found), found.response.size) == (ratings, responses)
+
+
+def test_versions_are_corrections_however_many():
+    assert len(read(numbered_within("Version"))) == 40
+
+
+def test_the_same_scores_exported_twice_raise_no_question():
+    assert len(read(numbered_within("Export", ("am", "pm")))) == 40

@@ -32,14 +32,14 @@ _SYNONYMS = {
         reviewer evaluator observer ratedby scoredby markedby gradedby assessedby labeler labeller
         moderator referee worker teacher instructor tutor expert panelist interviewer user""",
     Role.RESPONSE: """response essay script paper examinee candidate student testtaker
-        ratee person participant pupil learner applicant submission performance portfolio sourcerow
-        sample answer document doc text case patient subject target object unit entry proposal
-        abstract poster project recording video image segment item id""",
+        ratee reviewee person participant pupil learner applicant submission performance portfolio
+        sourcerow sample answer document doc text case patient subject target object unit entry
+        proposal abstract poster project recording video image segment item id""",
     Role.SCORE: """score rating mark scoregiven markawarded marksawarded pointsawarded raterscore
         rawscore points grade band level value result judgment judgement label""",
     Role.CRITERION: """criterion criteria trait dimension domain rubriccriterion rubricdimension
         aspect skill competency attribute category item""",
-    Role.TASK: "task prompt question essayset assignment exercise station topic item",
+    Role.TASK: "task prompt question essayset assignment exercise station topic timepoint item",
     Role.TIME: """time timestamp datetime scoredat ratedat markedat gradedat scoretime scoredtime
         ratingtime timescored scoredon ratedon markedon datescored daterated datemarked scoredate
         scoringdate ratingdate date submittedat completedat completiontime endtime enddate

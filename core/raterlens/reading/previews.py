@@ -49,7 +49,7 @@ def preview(
     try:
         whole, found = guess_layout(sheet)
         layout: Layout | None = found.name
-        roles = {column.name: found.role_of(column) for column in whole.columns}
+        roles = {column.name: found.role_of(column) for column in whole.table.columns}
     except InputError:
         layout, roles = choices.layout, _likely_roles(sheet)
     roles |= {column.name: role for column, role in sheet.said.items()}

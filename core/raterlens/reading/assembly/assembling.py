@@ -11,6 +11,7 @@ from raterlens.reading.assembly.keys import Key
 from raterlens.reading.assembly.labels import (
     lookalike_notes,
     placeholder_notes,
+    refuse_shortened_numbers,
     respelled,
     to_facet,
     unnamed,
@@ -24,9 +25,9 @@ from raterlens.reading.assembly.zeros import ask_about_zeros
 from raterlens.reading.headers import Role
 from raterlens.reading.layouts.blocks import Layout
 from raterlens.reading.layouts.roles import Roles
+from raterlens.reading.layouts.sheet import Sheet
 from raterlens.reading.limits import MOST_RATERS, require_at_most
 from raterlens.reading.read_types import read_types
-from raterlens.reading.scales.scoring import Scoring
 from raterlens.reading.strings import holds, matches
 from raterlens.reading.table import Table, combined
 from raterlens.reading.times import Times, read_times
@@ -40,10 +41,9 @@ _REQUIRED = {
 _WORDED = (Role.TASK, Role.CRITERION, Role.TEAM, Role.READING)
 
 
-def assemble(
-    table: Table, layout: Layout, stated: Scoring, key: Table | None, is_modelled: bool
-) -> Ratings:
+def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool) -> Ratings:
     """Where the source `is_modelled`, its own model has said which rows are ratings."""
+    table, stated = sheet.table, sheet.scoring
     cells = layout.stacked()
     cells |= {role: respelled(cells[role]) for role in _WORDED if role in cells}
     ledger = Ledger(table, layout.blocks)
@@ -75,7 +75,7 @@ def assemble(
         ledger.notes += notes
     exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
     roles = {column: layout.description_of(column) for column in table.columns}
-    unused = [column for column, role in roles.items() if role.startswith("not used")]
+    unused = {c: c not in sheet.free for c, role in roles.items() if role.startswith("not used")}
     case = combined(response, task, criterion, rater)
     order, reading = settle_repeats(
         case, _occasions(cells, kind), time, exempt, cells[Role.SCORE], ledger, unused
@@ -120,6 +120,8 @@ def _set_aside_nameless(cells: Roles, ledger: Ledger) -> None:
         if role in cells and (nameless := unnamed(cells[role])).any():
             ledger.set_aside(nameless[cells[role].codes], reason)
     _refuse_swallowed_rows(cells, ledger)
+    for role in (Role.RESPONSE, Role.RATER):
+        refuse_shortened_numbers(cells[role])
 
 
 def _refuse_swallowed_rows(cells: Roles, ledger: Ledger) -> None:

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterlens.arrays import Bools, Ints, compact, repeated
+from raterlens.errors import InputError
 from raterlens.ratings import Facet
-from raterlens.reading.strings import among, matches, to_arrow, to_index
+from raterlens.reading.strings import among, holds, matches, to_arrow, to_index
 from raterlens.reading.table import Column
 from raterlens.reading.wording import listed
 
@@ -61,6 +62,18 @@ def unnamed(column: Column) -> Bools:
     if column.values.dtype.kind != "O":
         return column.blanks
     return column.blanks | among(column.text, _ERRORS)
+
+
+def refuse_shortened_numbers(column: Column) -> None:
+    """A spreadsheet saves 123456789012 as 1.23457E+11, which is then many people's number."""
+    if column.values.dtype.kind != "O" or not holds(column.text, "E+").any():
+        return
+    if (shortened := matches(column.text, r"^\d(?:[.,]\d{1,5})?E\+\d\d$")).any():
+        raise InputError(
+            f'A spreadsheet has shortened the numbers in "{column.name}", such as '
+            f"{listed(column.text[shortened], 3)}, so they cannot be told apart. Export the file "
+            "again with that column as text."
+        )
 
 
 def placeholder_notes(facet: Facet, noun: str) -> list[str]:

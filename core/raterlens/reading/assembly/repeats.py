@@ -1,13 +1,19 @@
 """One rater, the same circumstances, more than one row: which ratings stand, in what order."""
 
+import re
+
 import numpy as np
 
 from raterlens.arrays import Bools, Ints, compact
+from raterlens.errors import QuestionError
 from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.layouts.sheet import ORIGIN
+from raterlens.reading.names import plain
 from raterlens.reading.table import Column, combined
 from raterlens.reading.times import Times
-from raterlens.reading.wording import counted
+from raterlens.reading.wording import counted, listed
+
+_REVISED = re.compile(r"\b(version|revision|rev|status|state|draft|edit\w*|correct\w*|latest)\b")
 
 
 def settle_repeats(
@@ -17,11 +23,12 @@ def settle_repeats(
     exempt: Bools,
     score: Column,
     ledger: Ledger,
-    unused: list[Column],
+    unused: dict[Column, bool],
 ) -> tuple[Ints, Ints]:
     """The ratings that stand, sorted by `case`, and each one's number within its case.
 
     Within a case and occasion the latest rating stands, as do all that are `exempt`.
+    `unused` tells of each column that has no role whether it is known to have none.
     """
     order = np.argsort(case, kind="stable")
     order = order if ledger.kept.all() else order[ledger.kept[order]]
@@ -50,7 +57,7 @@ def _clock(time: Times | None, ratings: Ints, group: Ints) -> Ints:
 
 
 def _keep_latest(
-    ratings: Ints, group: Ints, score: Column, ledger: Ledger, unused: list[Column]
+    ratings: Ints, group: Ints, score: Column, ledger: Ledger, unused: dict[Column, bool]
 ) -> None:
     replaced = np.diff(group, append=-1) == 0
     if not replaced.any():
@@ -65,11 +72,32 @@ def _keep_latest(
         marked[ratings[chosen]] = True
         ledger.set_aside(marked, reason)
     earlier = np.flatnonzero(replaced & ~copied)
-    for column in unused:
+    rescored = score.identities[ratings[earlier]] != score.identities[ratings[earlier + 1]]
+    for column, is_known in unused.items():
         differ = column.identities[rows[earlier]] != column.identities[rows[earlier + 1]]
+        if (
+            not is_known
+            and rescored.any()
+            and _divides_the_ratings(column, differ, len(ledger.kept))
+        ):
+            raise QuestionError(
+                f"The same raters score the same responses again, with another "
+                f'"{column.name}" ({listed(column.text[column.counts > 0], 4)}). Give that column '
+                'the role "task" or "reading" to keep them all, or "ignore" to keep the latest. If '
+                'it is part of what names a response, give both columns the role "response".',
+                "columns",
+                [column.name],
+            )
         if differ.sum() > len(earlier) / 2:
             ledger.notes.append(
                 f'The column "{column.name}" tells {counted(differ.sum(), "repeat")} apart. If it '
                 'marks different tasks or deliberate re-reads, name it "task" or "reading" '
                 "to keep them all."
             )
+
+
+def _divides_the_ratings(column: Column, differ: Bools, ratings: int) -> bool:
+    """A few values, such as classes or terms, behind far more repeats than corrections make."""
+    is_common = differ.sum() >= max(10, ratings / 10) and differ.mean() >= 0.98
+    is_few = np.count_nonzero(column.counts) <= len(column.codes) / 10
+    return bool(is_common and is_few and not _REVISED.search(plain(column.name)))

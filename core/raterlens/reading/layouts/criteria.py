@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from raterlens.arrays import Floats, Ints
+from raterlens.arrays import Ints
 from raterlens.reading.headers import Role, meanings
 from raterlens.reading.layouts.blocks import (
     COMPUTED,
@@ -16,29 +16,23 @@ from raterlens.reading.layouts.blocks import (
     NUMBERS_THE_ROWS,
     Unused,
 )
+from raterlens.reading.layouts.formulas import ENOUGH_ROWS, is_computed, sample
 from raterlens.reading.layouts.roles import Roles, circumstances, is_fixed_by
 from raterlens.reading.names import plain
 from raterlens.reading.scales.odd_scores import CODES
 from raterlens.reading.table import Column, stack
 
 _SUMMARY = re.compile(r"\b(total|subtotal|sum|mean|average|avg|percent|percentage|pct|weighted)\b")
-_OVERALL = re.compile(r"\b(overall|holistic|global|final|composite|score|mark|rating|grade|band)\b")
 _NOT_JUDGED = re.compile(
     r"\b(id|comments?|notes?|remarks?|feedback|age|count|wordcount|duration|seconds|secs?|minutes"
     r"|mins?|ms|elapsed|gender|sex|year|date|timestamp|index|unnamed|max"
-    r"|resolved|consensus|agreed|adjudicated|moderated|reconciled"
+    r"|resolved|consensus|agreed|adjudicated|moderated|reconciled|adjusted"
     r"|maximum|flag|flagged|version|batch|row|number|no|nr)\b|^column \d+$|^(n |num )?words$"
     r"|\btime (spent|taken|on)\b|^(grade level|class|school|cohort|group|session|day|week|order"
     r"|attempt|confidence|form|weight|rank)$"
 )
 _TICKED = "it holds one of two words, where the other columns hold numbers"
 _MOST_READS = 10
-_ENOUGH_ROWS = 20
-"""With fewer, a column may match a total, or never differ between raters, by chance."""
-
-
-def is_overall(column: Column) -> bool:
-    return _OVERALL.search(plain(column.name)) is not None
 
 
 def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Column], Unused]:
@@ -49,7 +43,7 @@ def sift_criteria(columns: list[Column], roles: Roles | None) -> tuple[list[Colu
         lambda column, _: COMPUTED if is_summary_name(plain(column.name)) else None,
         lambda column, rest: _TICKED if _is_tick_box(column, rest) else None,
         lambda column, _: _describes_other(column, roles) if roles else None,
-        lambda column, rest: COMPUTED if _is_computed(column, rest) else None,
+        lambda column, rest: COMPUTED if is_computed(column, rest) else None,
         lambda column, rest: FAR_ABOVE if _is_a_quantity(column, rest) else None,
     )
     for test in tests:
@@ -138,41 +132,7 @@ def _describes_other(column: Column, roles: Roles) -> str | None:
         filled = ~(column.blanks[column.codes] if np.isnan(numbers).all() else np.isnan(numbers))
         repeats = np.count_nonzero(filled) - len(np.unique(groups[filled]))
         # Large numbers are far less likely to agree by chance than a rubric's few points.
-        enough = _ENOUGH_ROWS if np.nanmax(numbers, initial=0) <= 10 else 3
+        enough = ENOUGH_ROWS if np.nanmax(numbers, initial=0) <= 10 else 3
         if distinct > 1 and repeats >= enough and is_fixed_by(column, groups):
             return reason
     return None
-
-
-def _is_computed(column: Column, columns: list[Column]) -> bool:
-    """Whether it is the sum or the mean of the other columns, or of those before it."""
-    own = sample(column)
-    rows = np.isfinite(own)
-    overall = is_overall(column)
-    if rows.sum() < (3 if overall else _ENOUGH_ROWS):
-        return False
-    before = columns[: columns.index(column)]
-    for parts in ([c for c in columns if c is not column], before):
-        if len(parts) > 1:
-            scores = np.column_stack([sample(part)[rows] for part in parts])
-            if _is_summary(own[rows], scores, rounded=overall and rows.sum() >= 5 * _ENOUGH_ROWS):
-                return True
-    return False
-
-
-def sample(column: Column) -> Floats:
-    return column.numbers[column.codes[:: 1 + len(column.codes) // 5000]]
-
-
-def _is_summary(own: Floats, parts: Floats, rounded: bool) -> bool:
-    if (parts == own[:, None]).all(axis=0).any():
-        return False
-    total = np.nansum(parts, axis=1)
-    mean = total / np.isfinite(parts).sum(axis=1).clip(1)
-    matches = [np.isclose(own, total), np.abs(own - mean) < 0.051]
-    if rounded:
-        # A holistic score often equals the rounded mean, but only a formula always does.
-        return any(m.mean() > 0.98 for m in matches) or any(
-            np.isclose(own, np.floor(mean / step + 0.5) * step).all() for step in (1, 0.5)
-        )
-    return any(match.mean() > 0.98 for match in matches)

@@ -25,22 +25,22 @@ from raterlens.reading.layouts.sheet import Sheet
 from raterlens.reading.layouts.slots import find_slots, reads_in_a_row
 from raterlens.reading.layouts.wide import header_kind, wide_layout
 from raterlens.reading.names import is_batch, kind_of, kind_of_name
-from raterlens.reading.table import Column, Table
+from raterlens.reading.table import Column
 from raterlens.reading.wording import listed
 
 _ACROSS = {"column per rater": Role.RATER, "row per rater": Role.RESPONSE}
 _PLAIN_RATERS = re.compile(r"rater|marker|scorer|reader|judge|grader|examiner|annotator|coder|by")
 
 
-def guess_layout(sheet: Sheet) -> tuple[Table, Layout]:
-    """The layout, and the table that it is of: the sheet's, unless names had to be filled down."""
+def guess_layout(sheet: Sheet) -> tuple[Sheet, Layout]:
+    """The layout, and the sheet that it is of: this one, unless names had to be filled down."""
     sheet.require_stated_columns()
     sheet, layout = _filled_down(sheet) or (sheet, _layout(sheet))
     used = {c.name for c in sheet.table.columns if layout.role_of(c) != "ignore"}
     for column in sheet.free if layout.name != "reads in a row" else ():
         if column.twin_of in used:
             raise InputError(f'Two columns are named "{column.twin_of}". Rename or remove one.')
-    return sheet.table, with_origin(sheet, layout)
+    return sheet, with_origin(sheet, layout)
 
 
 def _filled_down(sheet: Sheet) -> tuple[Sheet, Layout] | None:

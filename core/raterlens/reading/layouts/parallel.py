@@ -14,11 +14,8 @@ from raterlens.reading.layouts.blocks import (
     NUMBERS_THE_ROWS,
     Unused,
 )
-from raterlens.reading.layouts.criteria import (
-    is_described,
-    is_summary_name,
-    sample,
-)
+from raterlens.reading.layouts.criteria import is_described, is_summary_name
+from raterlens.reading.layouts.formulas import sample
 from raterlens.reading.names import kind_of, kind_of_name, mark_in, plain, without_score_word
 from raterlens.reading.scales.grids import PLENTY
 from raterlens.reading.scales.odd_scores import CODES

@@ -9,7 +9,8 @@ from raterlens.errors import QuestionError
 from raterlens.reading.headers import Role, meanings, words
 from raterlens.reading.layouts.blocks import COMPUTED, Block, Layout, Unused
 from raterlens.reading.layouts.compound import without_stem
-from raterlens.reading.layouts.criteria import is_overall, sharing_grades, sift_criteria
+from raterlens.reading.layouts.criteria import sharing_grades, sift_criteria
+from raterlens.reading.layouts.formulas import is_overall
 from raterlens.reading.layouts.roles import Roles, circumstances, missing
 from raterlens.reading.layouts.sheet import Sheet
 from raterlens.reading.table import Column, filled

@@ -22,6 +22,9 @@ _EXAMPLES = {
     Role.RESPONSE: '"response", "essay" or "student"',
     Role.SCORE: '"score" or "mark", or give each criterion a column of scores',
 }
+_PART_OF_NAME = re.compile(
+    r"(?:(?P<owner>\w+) (?:s )?)?(?:(?P<first>first ?|given |fore)|last ?|family |sur)name"
+)
 
 
 def guess_roles(
@@ -39,6 +42,13 @@ def guess_roles(
             roles |= _response_and_task(free, has_task)
         else:
             roles[role] = with_clock(free) if role == Role.TIME else free[0]
+    wanted = [role for role in (Role.RATER, Role.RESPONSE) if role not in (*roles, *without)]
+    names = _full_names(columns) if wanted else {}
+    for role in wanted:
+        # Beside a rater, a name that does not say whose it is is the student's.
+        owners = [who for who in names if (role in meanings(who) if who else Role.RATER in roles)]
+        if owners:
+            roles[role] = names[owners[0]]
     return roles
 
 
@@ -64,6 +74,8 @@ def label_column(columns: list[Column]) -> Column | None:
     """The first of the columns, if it names things although its header does not say what."""
     if not columns or columns[0].values.dtype.kind in "Mmb":
         return None
+    if name_in_full := _full_names(columns[:2]).get(""):
+        return name_in_full
     column = columns[0]
     name, given = " ".join(words(column.name)), column.counts.sum()
     if re.fullmatch(r"|column \d+|unnamed \d+|index|no|nr|number|(full )?name|title|code", name):
@@ -75,6 +87,15 @@ def label_column(columns: list[Column]) -> Column | None:
         return column if named and not worded and not _shares_cells(column, columns[1:3]) else None
     numbers = column.numbers[column.codes]
     return column if given > 10 and (np.diff(numbers[np.isfinite(numbers)]) > 0).all() else None
+
+
+def _full_names(columns: list[Column]) -> dict[str, Column]:
+    """First and last names put together, by whose the headers say they are, if anyone's."""
+    owners: dict[str, dict[bool, Column]] = {}
+    for column in columns:
+        if found := _PART_OF_NAME.fullmatch(" ".join(words(column.name))):
+            owners.setdefault(found["owner"] or "", {}).setdefault(bool(found["first"]), column)
+    return {who: together([own[True], own[False]]) for who, own in owners.items() if len(own) == 2}
 
 
 def _shares_cells(column: Column, others: list[Column]) -> bool:

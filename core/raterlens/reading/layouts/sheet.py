@@ -77,7 +77,8 @@ class Sheet:
     def without(self, taken: list[Column]) -> list[Column]:
         """The columns that may yet hold scores, in their order."""
         possible = {*self.free, *self.said_to_be("score")} - set(taken)
-        return [column for column in self.table.columns if column in possible]
+        parts = {name for column in taken if len(column.names) > 1 for name in column.names}
+        return [c for c in self.table.columns if c in possible and c.name not in parts]
 
     def constant(self, text: str) -> Column:
         return Column.constant(text, len(self.table))
