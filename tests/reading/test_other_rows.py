@@ -36,6 +36,7 @@ def summed(table, over, name, how):
 @pytest.mark.parametrize(
     ("over", "name", "how"),
     [
+        ("Essay", "Mean", "median"),
         ("Rater", "Average", "mean"),
         ("Rater", "avg", "mean"),
         ("Rater", "FINAL", "max"),
@@ -85,10 +86,11 @@ def test_a_facets_model_keeps_an_element_named_total(clean):
     assert read(text.encode()).criterion.labels.tolist() == ["Content", "Total"]
 
 
-def test_the_points_possible_are_no_response(clean):
+@pytest.mark.parametrize("label", ["Points Possible", "Max marks", "All"])
+def test_a_margin_is_no_response(clean, label):
     one = clean.query("Task == 'Story' and Criterion == 'Style'")[["Essay", "Rater", "Score"]]
     wide = one.pivot(index="Essay", columns="Rater", values="Score")
-    wide.loc["Points Possible"] = 10
+    wide.loc[label] = 6
     assert_same(read(wide.reset_index()), one)
 
 
@@ -131,3 +133,31 @@ def test_lists_side_by_side_are_not_one_responses_reads():
         read(f"{header}e1,Ana,3,,e2,Ana,5\ne1,Bo,4,,e2,Bo,6\n".encode())
     same = read(f"{header}e1,Ana,3,,e1,Bo,4\ne2,Ana,5,,e2,Bo,6\ne3,Ana,1,,,,\n".encode())
     assert same.to_frame()["score"].tolist() == [3, 4, 5, 6, 1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        ("Essay,Rater,Score", "Rater,Essay,Score", "e1,Ana,3\ne1,Bo,4"),
+        ("Essay,Rater,Content,Style", "Essay,Rater,Style,Content", "e1,Ana,3,2\ne1,Bo,4,5"),
+        ("Essay,Rater,Content,Style", "Essay,Rater,Content,Grammar", "e1,Ana,3,2\ne1,Bo,4,5"),
+        ("Essay,Rater 1,Rater 2", "Essay,Rater 3,Rater 4", "e1,3,2\ne2,4,5"),
+    ],
+)
+def test_a_second_table_is_not_read_under_the_first_ones_header(first, second, rows):
+    more = rows.replace("e1", "e3").replace("e2", "e4")
+    with pytest.raises(InputError, match="Line 4 is another header"):
+        read(f"{first}\n{rows}\n{second}\n{more}".encode())
+    assert len(read(f"{first}\n{rows}\n{first}\n{more}".encode())) == 2 * len(
+        read(f"{first}\n{rows}".encode())
+    )
+
+
+def test_peers_who_are_both_rows_and_columns_are_no_header():
+    ratings = read(b"Student,Ana,Bo,Chen\nAna,,3,4\nBo,2,,2\nChen,5,6,\n")
+    assert len(ratings) == 6
+
+
+def test_a_raters_confidence_is_no_rater():
+    ratings = read(b"Essay,Ana,Ana confidence,Bo,Bo confidence\ne1,3,1,4,2\ne2,5,3,5,1\n")
+    assert ratings.rater.labels.tolist() == ["Ana", "Bo"]

@@ -17,6 +17,7 @@ _TOTAL = (
 _RESOLVED = r"(?i:(?:final|resolved|consensus|agreed|reconciled)(?: (?:score|mark|rating|grade))?)"
 _COUNT = r"(?i:word[ _]?count|number of words|duration|time (?:spent|taken))"
 _DERIVED = (
+    (Role.RESPONSE, _TOTAL, Reason.SUMMARY),
     (Role.RATER, _TOTAL, Reason.SUMMARY),
     (Role.RATER, _RESOLVED, Reason.RESOLVED),
     (Role.CRITERION, _COUNT, Reason.NOT_JUDGED),
@@ -31,7 +32,7 @@ def set_aside_derived_rows(facets: dict[Role, Facet], independent: Bools, ledger
         if not (named := matches(facet.labels, f"^(?:{names})$")).any() or named.all():
             continue
         derived = named[facet.codes]
-        if role != Role.RATER:
+        if role in (Role.TASK, Role.CRITERION):
             # A total with no parts beside it is the only score that was given.
             rest = combined(*(other.codes for key, other in facets.items() if key != role))
             derived &= np.isin(rest, rest[~derived & ledger.kept])

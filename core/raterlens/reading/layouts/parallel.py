@@ -30,6 +30,7 @@ _DERIVED = re.compile(
 _DESCRIBING = re.compile(
     r"^(length|essay length|chars|characters|pages|set|site|room|centre|center|period|level|term"
     r"|experience|years|years( of)? experience|sequence|seq|line|status|progress|#)$"
+    r"| (confidence|certainty)$"
 )
 _EXTREMES = {"max": np.fmax, "min": np.fmin}
 _MISSING_CODES = [code for code in CODES if not 0 <= code <= 10]

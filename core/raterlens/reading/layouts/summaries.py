@@ -8,7 +8,7 @@ from raterlens.reading.table import Column
 _SUMMARY = (
     r"(?:(?:grand|column|rater|class|overall) )?(?:totals?|sum|mean|average|avg|median|sd|std"
     r"|st\.? ?dev|std\.? ?dev|standard deviation|variance|count|minimum|maximum)(?: score)?[.:]?"
-    r"|(?:points|marks) (?:possible|available)|max(?:imum|\.)? (?:points|marks?|score)|out of"
+    r"|(?:points|marks) (?:possible|available)|max(?:imum|\.)? (?:points|marks?|score)|out of|all"
 )
 
 
