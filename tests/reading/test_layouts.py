@@ -64,6 +64,14 @@ def test_criteria_under_a_strong_halo_are_no_formulas(wide, seed):
     assert read(table.assign(Copy=table["Content"])).criterion.size == 5
 
 
+@pytest.mark.parametrize("noise", [0.5, 0.7, 0.9, 1.2])
+def test_marks_out_of_100_that_nearly_repeat_each_other_are_no_formulas(wide, noise):
+    rng = np.random.default_rng(3)
+    marks = rng.uniform(10, 90, (len(wide), 1)) + rng.normal(0, noise, (len(wide), 8))
+    table = wide[["Student", "Marker"]].join(pd.DataFrame(marks.round()).add_prefix("Trait "))
+    assert read(table).criterion.size == 8
+
+
 @pytest.mark.parametrize(
     ("whose", "first", "last"),
     [

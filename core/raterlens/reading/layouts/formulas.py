@@ -12,8 +12,8 @@ ENOUGH_ROWS = 20
 """With fewer, a column may match a total, or never differ between raters, by chance."""
 _OVERALL = re.compile(r"\b(overall|holistic|global|final|composite|score|mark|rating|grade|band)\b")
 _OUTCOME = re.compile(r"\b(pass|passed|result|outcome|level)\b")
-_EXACT = 0.998
-"""The share of a formula's variance that its parts explain, allowing for its rounding."""
+_ROUNDING = 0.002
+"""The share of a formula's variance that its parts may leave unexplained."""
 _MOST_FITTED = 400
 
 
@@ -77,12 +77,12 @@ def _is_weighted_sum(own: Floats, others: list[Floats]) -> bool:
     table = table[:, np.ptp(table, axis=0) > 0]
     table = (table - table.mean(axis=0)) / table.std(axis=0)
     used, target = table[:, :-1], table[:, -1]
-    # One score given twice is left to the user: raters do agree with themselves across criteria.
-    if ((target @ used / len(target)) ** 2 >= _EXACT).any():
-        return False
+    # Under a halo one criterion nearly repeats another, so the parts must do far better than one.
+    left_by_one = 1 - np.max((target @ used / len(target)) ** 2, initial=0)
+    allowed = min(_ROUNDING, left_by_one / 20 - 1e-9)
     while used.shape[1] > 1:
         weights = np.linalg.lstsq(used, target)[0]
-        if np.var(target - used @ weights) > 1 - _EXACT:
+        if np.var(target - used @ weights) > allowed:
             return False
         if (weights > 0).all():
             return True
