@@ -93,6 +93,7 @@ def test_a_first_and_a_last_name_make_one(wide, whose, first, last):
 def test_students_who_share_a_first_name_stay_apart_in_a_column_per_rater():
     ratings = read(b"First name,Last name,Rater 1,Rater 2\nAl,Wu,1,2\nAl,Ng,3,3\nJo,Ng,5,4\n")
     assert ratings.response.labels.tolist() == ["Al Ng", "Al Wu", "Jo Ng"]
+    assert not any("\n" in note for note in ratings.notes)
 
 
 @pytest.mark.parametrize("number", ["1.23457E+11", "1,2E+14", "9E+11"])

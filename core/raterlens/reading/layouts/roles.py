@@ -63,7 +63,8 @@ def response_of(
         return roles[Role.RESPONSE], []
     labels = label_column([column for column in free if column not in roles.values()])
     if labels is not None:
-        return labels, [f'The column "{labels.name}" is taken to name the responses.']
+        header = " + ".join(labels.names)
+        return labels, [f'The column "{header}" is taken to name the responses.']
     if not numbered or roles.keys() & {Role.TASK, Role.CRITERION}:
         raise missing(Role.RESPONSE, table)
     rows = Column.of("row", pd.Series(np.arange(1, len(table) + 1)))
