@@ -9,6 +9,7 @@ from functools import lru_cache
 from raterlens.reading.headers import Role, synonyms, words
 
 ADJUDICATION, BACKREAD, RESOLVED = "adjudication", "backread", "resolved"
+RESOLVED_WORDS = r"resolved|final|consensus|agreed|reconciled"
 SEPARATORS = " _.:/|#-\u2013\u2014"
 
 _START = r"(?:(?<![^\W\d_])|(?-i:(?<=[a-z])(?=[A-Z])))"
@@ -22,7 +23,7 @@ _NUMBER = rf"\d{{1,4}}(?!\d)|{_LETTER}|(?:{'|'.join(_CARDINALS)}){_END}"
 _PURPOSES = {
     ADJUDICATION: r"adjudicat[a-z]+|adj|arbit[a-z]+|tie[ _-]?break[a-z]*|resolution|resolver",
     BACKREAD: r"back[ _-]?(?:read|scor|mark)[a-z]*|read[ _-]?behind|moderat(?:or|ed|ion)",
-    RESOLVED: r"resolved|final|consensus|agreed|reconciled",
+    RESOLVED: RESOLVED_WORDS,
 }
 # The surest first. `who` is a word for a rater, and `n` tells which.
 _MARKS = [

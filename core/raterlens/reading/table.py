@@ -99,6 +99,10 @@ class Column:
             return np.asarray(self.values.isna())
         return np.asarray(pc.binary_length(to_arrow(self.text))) == 0
 
+    @property
+    def blank_cells(self) -> Bools:
+        return self.blanks[self.codes]
+
     @cached_property
     def counts(self) -> Ints:
         """How many cells hold each value, leaving out blanks."""
@@ -138,7 +142,7 @@ class Table:
         columns = [
             column
             for column, name in zip(named, names, strict=True)
-            if cell_text(name) or not column.blanks[column.codes].all()
+            if cell_text(name) or not column.blank_cells.all()
         ]
         rows = len(cells[0].codes) if cells else 0
         lines: Ints = np.arange(first_line, first_line + rows, dtype=np.int32)
@@ -196,7 +200,7 @@ def filled(columns: Sequence[Column]) -> Bools:
     """The rows in which any of the columns has something."""
     rows = np.zeros(len(columns[0].codes), dtype=bool)
     for column in columns:
-        rows |= ~column.blanks[column.codes]
+        rows |= ~column.blank_cells
     return rows
 
 

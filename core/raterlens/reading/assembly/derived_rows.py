@@ -6,6 +6,7 @@ from raterlens.arrays import Bools
 from raterlens.ratings import Facet
 from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.headers import Role
+from raterlens.reading.names import RESOLVED_WORDS
 from raterlens.reading.strings import matches
 from raterlens.reading.table import Column, combined
 
@@ -14,7 +15,7 @@ _TOTAL = (
     r"(?i:(?:(?:grand|overall|weighted) )?(?:total|subtotal|mean|average|median)"
     r"(?: (?:score|mark|rating|points))?)|[Ss]um|[Aa]vg\.?"
 )
-_RESOLVED = r"(?i:(?:final|resolved|consensus|agreed|reconciled)(?: (?:score|mark|rating|grade))?)"
+_RESOLVED = rf"(?i:(?:{RESOLVED_WORDS})(?: (?:score|mark|rating|grade))?)"
 _COUNT = r"(?i:word[ _]?count|number of words|duration|time (?:spent|taken))"
 _DERIVED = (
     (Role.RESPONSE, _TOTAL, Reason.SUMMARY),

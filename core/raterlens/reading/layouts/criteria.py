@@ -129,7 +129,7 @@ def _describes_other(column: Column, roles: Roles) -> str | None:
         "it is the same for all of a rater's ratings": roles[Role.RATER].identities,
     }
     for reason, groups in groupings.items():
-        filled = ~(column.blanks[column.codes] if np.isnan(numbers).all() else np.isnan(numbers))
+        filled = ~(column.blank_cells if np.isnan(numbers).all() else np.isnan(numbers))
         repeats = np.count_nonzero(filled) - len(np.unique(groups[filled]))
         # Large numbers are far less likely to agree by chance than a rubric's few points.
         enough = ENOUGH_ROWS if np.nanmax(numbers, initial=0) <= 10 else 3

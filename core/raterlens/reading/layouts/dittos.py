@@ -40,8 +40,8 @@ class Dittos:
         naming = [roles[role] for role in _NAMING if role in roles]
         # Responses under a header of unknown name stand first.
         naming += [] if Role.RESPONSE in roles else table.columns[:1]
-        patterns = {_blanks(column).tobytes() for column in naming if column in sparse}
-        dittoed = [column for column in sparse if _blanks(column).tobytes() in patterns]
+        patterns = {column.blank_cells.tobytes() for column in naming if column in sparse}
+        dittoed = [column for column in sparse if column.blank_cells.tobytes() in patterns]
         rated = _rated_rows([column for column in naming if column not in dittoed], len(table))
         if not dittoed or not rated.any():
             return None
@@ -73,14 +73,10 @@ class Dittos:
         return 1 - len(compact(cases[self.rated])[0]) / np.count_nonzero(self.rated)
 
 
-def _blanks(column: Column) -> Bools:
-    return column.blanks[column.codes]
-
-
 def _is_written_once(column: Column) -> bool:
     if not column.blanks.any() or column.blanks[column.codes[0]]:
         return False
-    blank = _blanks(column)
+    blank = column.blank_cells
     followed = blank[1:][~blank[:-1]]
     return len(followed) > 1 and bool(followed.mean() >= _MOSTLY)
 
@@ -88,7 +84,7 @@ def _is_written_once(column: Column) -> bool:
 def _rated_rows(always_named: list[Column], rows: int) -> Bools:
     rated = np.ones(rows, dtype=bool)
     for column in always_named:
-        rated &= ~_blanks(column)
+        rated &= ~column.blank_cells
         if (summaries := summary_rows(column)) is not None:
             rated &= ~summaries
     return rated
@@ -96,5 +92,5 @@ def _rated_rows(always_named: list[Column], rows: int) -> Bools:
 
 def _from_above(column: Column, rated: Bools) -> Column:
     rows = np.arange(len(rated))
-    last_named = np.maximum.accumulate(np.where(_blanks(column), 0, rows))
+    last_named = np.maximum.accumulate(np.where(column.blank_cells, 0, rows))
     return column[np.where(rated, last_named, rows)]

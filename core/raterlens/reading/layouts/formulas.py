@@ -27,11 +27,11 @@ def sample(column: Column) -> Floats:
 
 def is_computed(column: Column, columns: list[Column]) -> bool:
     """From the other columns, or from those before it."""
-    others, before = [c for c in columns if c is not column], columns[: columns.index(column)]
-    for parts in (others, before):
-        if len(parts) > 1 and _follows_from(column, np.column_stack([sample(c) for c in parts])):
+    others = [sample(other) for other in columns if other is not column]
+    for parts in (others, others[: columns.index(column)]):
+        if len(parts) > 1 and _follows_from(column, np.column_stack(parts)):
             return True
-    return _is_weighted_sum(sample(column), [sample(other) for other in others])
+    return _is_weighted_sum(sample(column), others)
 
 
 def _sampled_codes(column: Column) -> Ints:

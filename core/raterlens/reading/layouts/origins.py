@@ -49,7 +49,7 @@ def _share_rescored(layout: Layout, origin: Column) -> float:
     blocks = [Block(block.roles | {Role.TEAM: origin}, block.rows) for block in layout.blocks]
     cells = replace(layout, blocks=blocks).stacked()
     score = cells[Role.SCORE]
-    given = ~score.blanks[score.codes]
+    given = ~score.blank_cells
     case = circumstances(cells, Role.RATER, Role.READING, Role.READ_TYPE)[given]
     if not len(case):
         return 0

@@ -112,7 +112,7 @@ def _rows_asked(sheet: Sheet, column: Column, criteria: list[Column]) -> Ints | 
     if sheet.origin is None:
         return None
     rows = sheet.origin.codes
-    has = np.bincount(rows, ~column.blanks[column.codes], len(sheet.origins)) > 0
+    has = np.bincount(rows, ~column.blank_cells, len(sheet.origins)) > 0
     blank = np.bincount(rows, filled(criteria), len(has)) == 0
     return None if has.all() else np.flatnonzero((has | blank)[rows])
 
