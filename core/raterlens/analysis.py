@@ -16,7 +16,6 @@ from raterlens.errors import InputError
 from raterlens.findings import Findings
 from raterlens.monitoring.advice import Linking
 from raterlens.monitoring.compliance import check_standards
-from raterlens.monitoring.evidence import flag_table
 from raterlens.monitoring.pace import Pace
 from raterlens.monitoring.profile import RaterProfile
 from raterlens.monitoring.queue import review_queue
@@ -31,6 +30,9 @@ from raterlens.reliability.structure import Structure
 from raterlens.settings import Ignorable, Match, Method, Scales, Settings
 from raterlens.settings_file import SettingsSource, load_settings
 from raterlens.threads import one_thread
+from raterlens.verdicts.back_reads import BackReads
+from raterlens.verdicts.calibration import response_scores
+from raterlens.verdicts.flags import flag_table
 
 Progress = Callable[[float, str], None]
 """Told the share of the work that is done, and what comes next."""
@@ -156,7 +158,23 @@ class Analysis:
         if name not in self.raters.index:
             raise InputError(f"There is no rater named {name!r}.")
         theirs = self.flags[(self.flags["rater"] == name) | (self.flags["partner"] == name)]
-        return RaterProfile(name, self.raters.loc[[name]].iloc[0], theirs, self._pipeline.meetings)
+        figures, pipeline = self.raters.loc[[name]].iloc[0], self._pipeline
+        return RaterProfile(name, figures, theirs, pipeline.meetings, pipeline.verdicts)
+
+    def to_back_read(self, n: int = 20) -> pd.DataFrame:
+        """The `n` papers that a leader should check next: `response`, `task`, `rater`, `reason`.
+
+        Raters get checks in proportion to their chance of a fault. Their latest papers come
+        first, whatever score they were given.
+        """
+        if isinstance(n, bool) or not isinstance(n, int | np.integer) or n < 0:
+            raise InputError("The number of papers to back-read must be a whole number, 0 or more.")
+        return self._back_reads.first(0 if self.ratings.settings.read.positions else n)
+
+    @cached_property
+    def _back_reads(self) -> BackReads:
+        with one_thread():
+            return self._pipeline.verdicts.back_reads(self._pipeline.flags)
 
     @cached_property
     def middle_rater(self) -> pd.Series:
@@ -166,7 +184,7 @@ class Analysis:
     @cached_property
     def responses(self) -> pd.DataFrame:
         """Each response's raw mean score, its score calibrated for its raters, and its error."""
-        return calibration.response_scores(self._pipeline.meetings, self._pipeline.pooled)
+        return response_scores(self._pipeline.meetings, self._pipeline.verdicts)
 
     def at_pass_mark(self, mark: float) -> pd.DataFrame:
         """The responses whose result depends on the raters they drew. `mark` is a mean score."""
@@ -188,7 +206,7 @@ class Analysis:
 
     @cached_property
     def _linking(self) -> Linking:
-        return Linking(self._pipeline.meetings)
+        return Linking(self._pipeline.meetings, self.raters)
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -232,7 +250,8 @@ class Analysis:
     def queue(self) -> pd.DataFrame:
         """The responses that need a third read or a back-read, most urgent first."""
         pipeline, mark = self._pipeline, self.settings.pass_mark
-        doubtful = None if mark is None or pipeline.pooled is None else self.at_pass_mark(mark)
+        is_calibrated = self.responses["calibrated"].notna().any()
+        doubtful = self.at_pass_mark(mark) if mark is not None and is_calibrated else None
         return review_queue(self.ratings, pipeline.meetings, self.responses, self.flags, doubtful)
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -243,6 +262,7 @@ class Analysis:
             "raters": self.raters,
             "flags": self.flags,
             "queue": self.queue,
+            "to_back_read": self.to_back_read(),
             "daily": self.daily(),
             "pairs": self.pairs,
             "triads": self.triads,

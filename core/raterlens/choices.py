@@ -40,6 +40,8 @@ class Choices:
     """The sheets of a workbook to read."""
     positions: bool = False
     """The raters' columns are positions, such as first and second read, and not people."""
+    engines: tuple[str, ...] = ()
+    """The raters that are automated scorers. They are evidence, but set no standard."""
     scale: Points = ()
     """Every point of the scale, lowest first."""
     scales: tuple[tuple[str, Points], ...] = ()

@@ -1,7 +1,7 @@
 """The columns and figures that every analysis has, in order. What cannot be known is NaN."""
 
 RATERS = (
-    *("ratings", "responses", "shared", "opportunities", "group", "mean", "sd", "level"),
+    *("ratings", "responses", "shared", "checked", "opportunities", "group", "mean", "sd", "level"),
     *("exact", "adjacent", "discrepant", "exact_expected", "rasch_kappa", "kappa", "qwk"),
     *("severity", "severity_se", "fair_average", "infit", "outfit"),
     *("mic", "daf", "rit", "cluster", "daf_in_cluster"),
@@ -33,6 +33,6 @@ SUMMARY = (
     *("response_reliability", "response_reliability_deflated"),
     *("rmse", "true_sd", "separation", "strata", "separation_reliability"),
     *("chi_square", "chi_square_df", "chi_square_p", "converged"),
-    *("mean_correlation", "clusters"),
+    *("mean_correlation", "clusters", "compared_groups", "verdicts_converged"),
     *("validity_reads", "validity_exact", "validity_adjacent", "validity_bias"),
 )

@@ -34,7 +34,7 @@ def describe(ratings: Ratings, meetings: Meetings) -> Findings:
     if summary["linked_groups"] > 1 and summary["opportunities"]:
         found.notes.append(
             f"The raters fall into {summary['linked_groups']} groups that share no responses. "
-            "Severity and level are measured within each group, and say nothing across groups."
+            "Rasch severity is measured within each group, and says nothing across groups."
         )
     found.explain(("sd",), "A standard deviation needs two ratings.")
     return found.explain(("group",), "A rater with no independent read is in no linked group.")
@@ -47,9 +47,13 @@ def _left_out(ratings: Ratings, meetings: Meetings) -> list[str]:
     if ratings.true_score is not None and meetings.ratings.true_score is not None:
         kept_apart = np.isnan(meetings.ratings.true_score).all()
         validity = ~informed & np.isfinite(ratings.true_score) & kept_apart
+    by_engine = np.zeros(len(ratings), dtype=bool)
+    if not meetings.ratings.is_engine[meetings.rater].any():
+        by_engine = ~informed & ratings.is_engine[ratings.rater.codes]
     counts = {
+        "scores of engines, which count only as evidence in the verdicts": by_engine.sum(),
         "adjudications, back-reads or resolved scores, which are not independent": informed.sum(),
-        "validity papers, which are compared with their key": validity.sum(),
+        "validity papers, which are compared with their key": (validity & ~by_engine).sum(),
     }
     repeats = len(ratings) - len(meetings.ratings) - sum(counts.values())
     counts["re-reads, of which only the first reading is compared"] = repeats

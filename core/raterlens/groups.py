@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from raterlens.arrays import Floats, Ints, compact, sum_by
+from raterlens.arrays import Bools, Floats, Ints, compact, sum_by
 
 _ROWS_PER_BLOCK = 4096
 """Small enough that a block's working arrays stay in the processor's cache."""
@@ -38,7 +38,7 @@ class Groups:
     def sizes(self) -> Ints:
         return np.diff(self.starts, append=len(self.index))
 
-    def total(self, values: Floats | Ints) -> Floats:
+    def total(self, values: Floats | Ints | Bools) -> Floats:
         return sum_by(self.index, values, len(self))
 
     def mean(self, values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The stages of an analysis, what each needs of the data, and the work that they share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,25 +11,26 @@ from raterlens import columns
 from raterlens.agreement.findings import category_agreement, variance_agreement
 from raterlens.agreement.meetings import Meetings, independent_reads
 from raterlens.agreement.observed import Comparisons, rater_comparisons
-from raterlens.arrays import Bools, Floats, sum_by
+from raterlens.arrays import Bools, Floats
 from raterlens.description import describe
 from raterlens.errors import NotEstimableError
 from raterlens.findings import Findings, listed
-from raterlens.monitoring.adjudicators import unlabelled_adjudicators
-from raterlens.monitoring.evidence import Flag, statuses
-from raterlens.monitoring.machines import machine_flags
 from raterlens.monitoring.pace import Pace, fast_readers
 from raterlens.monitoring.validity import Validity
-from raterlens.monitoring.verdicts import can_be_judged, scoring_flags
 from raterlens.rasch.findings import RASCH_FIGURES, fit_rasch, rasch_findings
 from raterlens.rasch.report import RaschReport
 from raterlens.ratings import MOST_CATEGORIES, Ratings
 from raterlens.reliability.classical import Classical
 from raterlens.reliability.pooled import Pooled
-from raterlens.reliability.precision import RANKING, RELIABILITY, Precision
+from raterlens.reliability.precision import RELIABILITY, Precision
 from raterlens.reliability.reads import Reads
 from raterlens.reliability.retest import FEWEST_REREAD, retest_reliability
 from raterlens.settings import Method, Settings
+from raterlens.verdicts.adjudicators import unlabelled_adjudicators
+from raterlens.verdicts.flags import Flag
+from raterlens.verdicts.machines import machine_flags
+from raterlens.verdicts.outsiders import between_clusters, consistent_with_self
+from raterlens.verdicts.verdicts import RANKING, Verdicts
 
 _CATEGORY_FIGURES = ("exact", "adjacent", "discrepant", "kappa", "qwk", "alpha_nominal")
 _NO_PARTNER = "A rater who shares no independent read with a colleague cannot be compared."
@@ -41,7 +43,7 @@ _POSITIONS = (
 class Pipeline:
     def __init__(self, ratings: Ratings, settings: Settings) -> None:
         self.ratings, self.settings = ratings, settings
-        peers = independent_reads(ratings, settings.ignore)
+        peers = independent_reads(ratings, settings.ignore, settings.method == "jmle")
         self.meetings = Meetings(peers, settings.match)
         has_categories = np.isfinite(peers.category_step)
         self.categorical = (
@@ -74,6 +76,8 @@ class Pipeline:
         unknown = {name for name in columns.SUMMARY if pd.isna(found.summary.get(name, np.nan))}
         met = self.meetings.shared_responses > 0
         only_alone = {n for n in columns.COMPARATIVE if met.any() and not np.any(rows[n] & met)}
+        if (self.verdicts.pool.checked_reads[~met] > 0).any():
+            only_alone -= {"level", *RANKING}
         return {
             name: _NO_PARTNER if name in only_alone and name not in unknown else reason
             for name, reason in found.reasons.items()
@@ -83,7 +87,10 @@ class Pipeline:
     def _description(self) -> Findings:
         found = describe(self.ratings, self.meetings)
         if not self.meetings.is_shared.any():
-            found.explain((*columns.RATERS, *columns.SUMMARY), self._why_nothing_is_compared())
+            of_peers = {*columns.RATERS, *columns.SUMMARY}
+            if self.verdicts.pool.checked_reads.any():
+                of_peers -= {"level", *RANKING}
+            found.explain(sorted(of_peers), self._why_nothing_is_compared())
         if self.categorical is not self.meetings:
             reason = (
                 f"Scores that are continuous, or on a scale of more than {MOST_CATEGORIES} points, "
@@ -113,7 +120,7 @@ class Pipeline:
             found.include(category_agreement(self.categorical, self.comparisons))
         if self.meetings.is_shared.any():
             found.include(variance_agreement(self.meetings.shared))
-        return found.explain(("level", "exact", "adjacent", "discrepant"), _NO_PARTNER)
+        return found.explain(("exact", "adjacent", "discrepant"), _NO_PARTNER)
 
     def _fit(self, method: Method) -> RaschReport | str:
         """The fitted model, or the reason why there is none."""
@@ -153,18 +160,9 @@ class Pipeline:
         if self.classical is None:
             return found
         found.include(self.classical.findings())
-        found.raters["level"] = self.reads.levels.level * self.reads.rater_unit
         if isinstance(self._precision, str):
-            return found.explain((*RELIABILITY, *RANKING), self._precision)
-        named = [name for flag in self._machines for name in (flag.rater, flag.partner)]
-        dependent = self.ratings.rater.labels.isin(named)
-        if dependent.any():
-            found.explain(
-                RANKING,
-                "Raters who may not be scoring independently, or who share too few responses, "
-                "have no typical error or rank: matching a partner would flatter them.",
-            )
-        found.include(self._precision.findings(unranked=self.adjudicators | dependent))
+            return found.explain(RELIABILITY, self._precision)
+        found.include(self._precision.findings())
         return found
 
     @cached_property
@@ -191,13 +189,6 @@ class Pipeline:
     @property
     def pooled(self) -> Pooled | None:
         return self.precision.pooled if self.precision else None
-
-    @cached_property
-    def judged(self) -> Bools:
-        """The raters whose scoring can fairly be set against others'."""
-        if self.classical is None or self._positions:
-            return np.zeros(self.meetings.raters, dtype=bool)
-        return can_be_judged(self.reads) & ~self.adjudicators
 
     @cached_property
     def _machines(self) -> list[Flag]:
@@ -228,29 +219,59 @@ class Pipeline:
         return found
 
     @cached_property
+    def _people(self) -> "Pipeline":
+        """The pipeline that verdicts rest on. Only Facets' method counts engines as raters."""
+        if self.settings.method == "jmle" and self.ratings.is_engine.any():
+            return Pipeline(self.ratings, replace(self.settings, method="pairwise"))
+        return self
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        people = self._people
+        schools = people.classical.schools if people.classical else None
+        return Verdicts(self.ratings, people.reads, people.adjudicators, schools)
+
+    @cached_property
     def flags(self) -> list[Flag]:
-        flags = [*self._machines, *(flag for flag, is_too_fast in self._pace[1] if is_too_fast)]
-        if self.classical is not None and self.precision is not None:
-            structure = self.classical.structure
-            flags += scoring_flags(self.precision, structure, self.retest, self.judged)
+        if self._positions:
+            return []
+        people = self._people
+        flags = [people._careless_or_apart(flag) for flag in self.verdicts.flags()]
+        flags += [*people._machines, *(flag for flag, is_too_fast in self._pace[1] if is_too_fast)]
+        if people.classical is not None and people.classical.structure is not None:
+            shared, judged = people.meetings.shared_responses, self.verdicts.pool.has_colleagues
+            flags += between_clusters(people.classical.structure, shared, judged)
         return flags
 
+    def _careless_or_apart(self, flag: Flag) -> Flag:
+        if flag.kind != "erratic" or flag.began is not None or self.precision is None:
+            return flag
+        pooled, rater = (
+            self.precision.within_schools[0],
+            self.ratings.rater.labels.get_loc(flag.rater),
+        )
+        reliability = pooled.reliability()
+        retest, papers, own = (float(values[rater]) for values in (*self.retest, reliability))
+        return consistent_with_self(flag, retest, papers, pooled.usual(reliability), own)
+
     def _verdicts(self) -> Findings:
-        names, shared = self.ratings.rater.labels, self.meetings.shared_responses
-        # A rater who has read, but met nobody yet, only needs more shared responses.
-        waiting = (shared == 0) & (sum_by(self.meetings.rater, None, len(names)) > 0)
-        found = Findings({"status": statuses(names, self.flags, shared, self.judged | waiting)})
-        if self.classical is None or self._positions:
+        names, people = self.ratings.rater.labels, self._people
+        named = [name for flag in people._machines for name in (flag.rater, flag.partner)]
+        found = self.verdicts.findings(is_dependent=names.isin(named))
+        if self._positions:
+            found.raters["status"], found.notes = "not judged", []
             return found
-        if self.adjudicators.any():
+        found.raters["status"] = self.verdicts.statuses(self.flags)
+        if people.adjudicators.any():
             found.notes.append(
-                f"The papers read by {listed(names[self.adjudicators])} are mostly ones on which "
+                f"The papers read by {listed(names[people.adjudicators])} are mostly ones on which "
                 "two others disagreed, as an adjudicator's are. Low agreement is then to be "
                 "expected, so there is no rank or verdict. A read_type column would confirm it."
             )
-        if (~can_be_judged(self.reads) & (shared > 0)).any():
+        design = people.precision.design if people.precision else None
+        if design and (design.comparable & ~design.identified).any() and not self.validity:
             found.notes.append(
-                "Where two raters share responses only with each other, the scores cannot say "
-                "which of them is off, so neither is flagged alone or called fine."
+                "Some raters form two sides that meet only each other, as first and second readers "
+                "do. Their typical errors and ranks assume that the sides are equally precise."
             )
         return found

@@ -37,12 +37,13 @@ def pseudonymise(ratings: Ratings) -> Pseudonymised:
     renamed |= {kind: _unless_plain(ratings, kind, people) for kind in ("task", "criterion")}
     renamed["code"] = _codes(ratings, people)
     hidden = _sorted(_renamed(ratings, renamed))
+    engines = tuple(renamed["rater"][ratings.rater.labels[ratings.is_engine]])
     hidden = replace(
         hidden,
         notes=_notes(ratings),
         columns=_numbered_columns(ratings.columns),
         set_aside=_without_cells(ratings.set_aside),
-        settings=replace(ratings.settings, read=_choices(hidden, people)),
+        settings=replace(ratings.settings, read=_choices(hidden, people, engines)),
     )
     return Pseudonymised(hidden, _key(renamed), sha256(secret).hexdigest()[:8])
 
@@ -155,12 +156,13 @@ def _without_cells(aside: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _choices(hidden: Ratings, people: Mentions) -> Choices:
+def _choices(hidden: Ratings, people: Mentions, engines: tuple[str, ...]) -> Choices:
     read, named = hidden.settings.read, {*hidden.task.labels, *hidden.criterion.labels}
     return replace(
         read,
         columns=(),
         sheets=(),
+        engines=engines,
         scales=tuple((name, points) for name, points in read.scales if name in named),
         missing=_impersonal(read.missing, people),
         conditions=_impersonal(read.conditions, people),

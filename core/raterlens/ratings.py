@@ -145,6 +145,11 @@ class Ratings:
         )
 
     @cached_property
+    def is_engine(self) -> Bools:
+        """For each rater."""
+        return self.rater.labels.isin([str(name) for name in self.settings.read.engines])
+
+    @cached_property
     def item(self) -> Ints:
         """A code for each combination of task and criterion that occurs."""
         if self.task.size == 1:

@@ -5,6 +5,10 @@ from raterlens.findings import listed
 from raterlens_dashboard import standards, tables
 from raterlens_dashboard.sentences import who
 
+BACK_READS = (
+    "These checks will settle the most doubt. Being on the list is no finding against anyone."
+)
+
 
 def see_next(result: Analysis) -> str:
     """Flags that go on, the best evidenced first, and then missed standards."""

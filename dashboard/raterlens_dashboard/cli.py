@@ -173,7 +173,9 @@ def simulate(
     if out.suffix.lower() != ".csv":
         raise InputError(f"Simulated ratings are written as CSV, so {out} must end in .csv.")
     chosen = DEMOS[demo]
-    design = replace(chosen.design, responses=responses or chosen.design.responses)
+    size = responses or chosen.design.responses
+    linking = chosen.design.linking * min(size, chosen.design.responses) // chosen.design.responses
+    design = replace(chosen.design, responses=size, linking=linking)
     with terminal.progress("Simulating"):
         ratings = replace(chosen, design=design).ratings(seed)
         write_file(csv_bytes(ratings), out, replace=force)

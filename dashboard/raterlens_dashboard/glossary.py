@@ -77,6 +77,16 @@ TERMS: dict[str, Term] = {
     "responses": Term("Responses", "Essays or other pieces of work that were scored.", "count"),
     "raters": Term("Raters", "People who gave at least one score.", "count"),
     "shared": Term("Shared", "This rater's responses that someone else read too.", "count"),
+    "checked": Term(
+        "Checked",
+        "This rater's reads that can be set against another read, a key or the candidate's "
+        "other tasks.",
+        "count",
+    ),
+    "compared_groups": Term(
+        "Compared groups", "Sets of raters whose levels can be compared, by any evidence.", "count"
+    ),
+    "why_checked": Term("Why", "Why this rater's work is worth checking now.", "text"),
     "shared_responses": Term("Read twice", "Responses with two raters or more.", "count"),
     "opportunities": Term("Comparisons", "Pairs of scores given to the same work.", "count"),
     "n": Term("Comparisons", "Pairs of scores that the two gave to the same work.", "count"),
@@ -93,7 +103,7 @@ TERMS: dict[str, Term] = {
     ),
     "level": Term(
         "Vs colleagues",
-        "Points above (+) or below (-) the usual rater, allowing for how harsh partners were.",
+        "Points above (+) or below (-) the usual rater, on all the work that was checked.",
         "signed",
     ),
     # One rater
@@ -257,8 +267,8 @@ TERMS: dict[str, Term] = {
     "size": Term("Size", "How large the difference is, in the unit beside it."),
     "unit": Term("Unit", "What the size is measured in.", "text"),
     "evidence": Term("Evidence", "Standard errors beyond what sound raters show.", "tenths"),
-    "began": Term("Began", "About when the drift began.", "text"),
-    "ended": Term("Ended", "About when the drift ended; blank while it goes on.", "text"),
+    "began": Term("Began", "About when the fault began; blank if it was always there.", "text"),
+    "ended": Term("Ended", "About when the fault ended; blank while it goes on.", "text"),
     "extreme": Term("Extreme", "Whether every score was the lowest, or the highest.", "text"),
     "disputed": Term("Disputed", "Whether clearly most raters miss the key on one side.", "text"),
     "at_least": Term("At least", "The lowest figure that meets the standard."),
@@ -274,6 +284,9 @@ TERMS: dict[str, Term] = {
     "chi_square_df": Term("Chi-square d.f.", "The test's degrees of freedom.", "count"),
     "chi_square_p": Term("Chi-square p", "The chance of such differences among equal raters.", "p"),
     "converged": Term("Converged", "Whether the Rasch estimation settled.", "text"),
+    "verdicts_converged": Term(
+        "Verdicts converged", "Whether the model behind the verdicts settled.", "text"
+    ),
 }
 
 STATUSES = {
@@ -285,9 +298,9 @@ STATUSES = {
 """Each status has its own shape, the same in tables and charts, so none rests on colour."""
 STATUS_MEANINGS = {
     "flagged": "The rater has a flag. It is a reason to look at their work, not a verdict.",
-    "fine": "There was enough evidence to look for a fault, and none stands now.",
-    "too few to tell": "The rater shares too little work to be judged either way.",
-    "not judged": "More of the same reads would bring no verdict, as with an adjudicator.",
+    "fine": "The evidence rules out a marked fault in the rater's present scoring.",
+    "too few to tell": "The evidence neither shows a fault nor rules one out.",
+    "not judged": "More of the same reads bring no verdict, as for an adjudicator or an engine.",
 }
 VERDICTS = {
     "misses": "\N{BLACK UP-POINTING TRIANGLE} Misses",
@@ -296,7 +309,8 @@ VERDICTS = {
 }
 """On a standard, the worst first."""
 
-PAST_DRIFT = "past_drift"
+PAST = "past_"
+"""Begins the kind of a flag that has ended."""
 _FLAG_NAMES = {
     "machine": "Agrees too well",
     "severe": "Scores low",
@@ -308,7 +322,8 @@ _FLAG_NAMES = {
     "criterion_bias": "Off on one criterion",
     "task_bias": "Off on one task",
     "drift": "Drifting",
-    PAST_DRIFT: "Drifted, now back",
+    "extreme": "Keeps to the ends",
+    "reversed": "Scores backwards",
     "hasty": "Reads too fast",
 }
 
@@ -331,6 +346,8 @@ def defined(keys: Iterable[str]) -> dict[str, str]:
 
 
 def flag_name(kind: str) -> str:
+    if kind.startswith(PAST):
+        return f"Earlier: {flag_name(kind.removeprefix(PAST)).lower()}"
     return _FLAG_NAMES.get(kind) or _spelled_out(kind)
 
 

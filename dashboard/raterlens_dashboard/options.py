@@ -44,6 +44,9 @@ class Request:
     scale: Annotated[
         str | None, Option(metavar="POINTS", help="Every point, lowest first: weak,fair,good.")
     ] = None
+    engine: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A rater that is an automated scorer.")
+    ] = None
     method: Annotated[
         Method | None, Option(help="By default pairwise; jmle reproduces Facets.")
     ] = None
@@ -95,6 +98,7 @@ class Request:
                 key=self.key,
                 settings=self.chosen,
                 scale=None if self.scale is None else points(self.scale),
+                engines=self.engine,
                 progress=step,
             )
             return ratings.select(since=first, until=last) if first or last else ratings

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from raterlens.monitoring.evidence import in_words
 from raterlens.ratings import Ratings
+from raterlens.verdicts.flags import in_words
 
 EVERYTHING, LAST_HOUR, TODAY, RANGE = CHOICES = ("Everything", "Last hour", "Today", "A range")
 NO_TIMES = "These ratings have no times, so there is no pace, trend or period to choose."

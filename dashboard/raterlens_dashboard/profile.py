@@ -4,32 +4,30 @@ import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens.findings import listed
-from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.glossary import flag_name
 from raterlens_dashboard.sentences import FLATTERY, counted, who
-from raterlens_dashboard.tables import ongoing, recovered
+from raterlens_dashboard.tables import ongoing
 
 _MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
 
 
 def verdict(rater: RaterProfile) -> str:
     figures, name = rater.figures, who(rater.name, "Rater")
-    shared = counted(figures["shared"], "shared response")
+    checked = counted(figures["checked"], "checked read")
     if figures["status"] == "flagged":
         kinds = ongoing(rater.flags)["kind"].unique()
         return f"{name} needs a closer look: {listed(flag_name(kind).lower() for kind in kinds)}."
-    if rater.name in recovered(rater.flags):
-        return f"{name} drifted for a time, and has come back into line with colleagues."
+    if figures["status"] == "fine" and len(rater.flags):
+        return f"{name} had a fault for a time, and has come back into line with colleagues."
     if figures["status"] == "fine":
-        return f"{name} is fine: {shared} are enough to look for a fault, and none was found."
+        return f"{name} is fine: {checked} rule out a marked fault."
     if figures["status"] == "not judged":
         return f"{name} is not judged: these scores cannot show a fault, nor rule one out."
-    if figures["shared"] >= ENOUGH_TO_CLEAR:
-        why = f"the way their {shared} were assigned cannot show whose error a disagreement is"
-    else:
-        why = f"they have {shared}, and clearing a rater takes {ENOUGH_TO_CLEAR}"
-    return f"There is too little evidence to say whether {who(rater.name)} scores well: {why}."
+    why = f"a fault is neither shown nor ruled out by {checked}"
+    if not figures["checked"]:
+        why = "none of their work has been checked"
+    return f"There is too little evidence to say whether {who(rater.name)} scores well now: {why}."
 
 
 def next_step(result: Analysis, name: str) -> str:
@@ -38,8 +36,8 @@ def next_step(result: Analysis, name: str) -> str:
         return "Nothing needs doing. The responses below are only their widest gaps."
     if result.raters.loc[name, "status"] == "not judged":
         return (
-            "No verdict is given on an adjudicator, on either of two raters who meet nobody else, "
-            "or on a position, such as first read, that is not one person."
+            "No verdict is given on an engine, a back-reader or an adjudicator, on raters with "
+            "fewer than two colleagues on the same work, or on a position, such as first read."
         )
     advice = result.advice
     theirs = advice["message"][(advice["rater"] == name) | (advice["partner"] == name)]
@@ -73,5 +71,5 @@ def results_by(rater: RaterProfile, facet: str) -> pd.DataFrame:
 
 def to_discuss(rater: RaterProfile) -> pd.DataFrame:
     table = rater.to_discuss.rename(columns=_MEANS).drop(columns="why")
-    several_criteria = rater.comparisons["criterion"].nunique() > 1
+    several_criteria = rater.meetings.ratings.criterion.size > 1
     return table if several_criteria else table.drop(columns="detail")

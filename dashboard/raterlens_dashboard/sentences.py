@@ -28,7 +28,7 @@ WHY_ESTIMATES_DIFFER = {
     "works when each response has two readers, so go by this one.",
 }
 _WITH_VERDICT = ("flagged", "fine")
-_NOISY = ("erratic", "apart")
+_NOISY = ("erratic", "apart", "reversed")
 _OFF_LEVEL = ("severe", "lenient", "criterion_bias", "task_bias", "drift")
 _TOO_FEW = "There are too few shared ratings to estimate it."
 
@@ -72,20 +72,22 @@ def pool(result: Analysis) -> str:
     status = result.raters["status"]
     flagged, fine = (status == "flagged").sum(), (status == "fine").sum()
     unknown, exempt = (status == "too few to tell").sum(), (status == "not judged").sum()
-    if len(status) == 1:
+    if len(status) == 1 and not flagged:
         return "There is only one rater, so there is nobody to compare their scores with."
-    if not result.summary["shared_responses"]:
+    if not result.raters["checked"].any():
         return "No response was read by two raters, so the raters cannot be compared."
     if result.ratings.settings.read.positions:
         return "The scores come from positions, not named people, so nobody is judged."
     if exempt == len(status):
-        return "Nobody is judged: where only two raters meet, scores cannot show which is off."
+        return "Nobody is judged: among fewer than three raters, scores cannot show who is off."
     if not flagged + fine:
         return "These ratings give too little evidence to judge any rater."
     rest = f"; for {unknown:,} there is too little evidence to tell" if unknown else ""
     rest += f"; {exempt:,} {'is' if exempt == 1 else 'are'} not judged" if exempt else ""
-    if back := len(tables.recovered(result.flags)):
-        rest = f"; {back:,} drifted and {'has' if back == 1 else 'have'} come back{rest}"
+    if back := len(tables.recovered(result.flags, status)):
+        rest = (
+            f"; {back:,} had a fault earlier and {'has' if back == 1 else 'have'} come back{rest}"
+        )
         if not flagged:
             return f"None of the {len(status):,} raters needs a closer look now{rest}."
     if not flagged:
@@ -138,8 +140,9 @@ def flattered(result: Analysis) -> str:
 
 
 def unlinked(result: Analysis) -> str:
-    groups = result.summary["linked_groups"]
-    return unlinked_groups(groups) if groups > 1 and result.summary["shared_responses"] else ""
+    """Keys, an engine and back-readers link raters too, though not for the Rasch model."""
+    groups = result.summary["compared_groups"]
+    return unlinked_groups(groups) if groups > 1 else ""
 
 
 def unlinked_groups(groups: int) -> str:
@@ -150,9 +153,17 @@ def unlinked_groups(groups: int) -> str:
 
 
 def linking(result: Analysis) -> str:
+    groups = result.summary["linked_groups"]
     if not result.summary["shared_responses"]:
-        state = pool(result)
-    elif not (state := unlinked(result)):
+        state = "No response was read by two raters, so no shared scoring links them."
+    elif groups > 1 and result.summary["compared_groups"] == 1:
+        state = (
+            f"Shared responses leave the raters in {groups:,} groups. Other checks let their "
+            "levels be compared, but not their Rasch severities."
+        )
+    elif groups > 1:
+        state = unlinked_groups(groups)
+    else:
         state = "Shared responses link all the raters, so they can be compared with each other."
         if not result.groups["estimable"].any():
             state += " But the links cannot show whose error a disagreement is."

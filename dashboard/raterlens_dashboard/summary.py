@@ -12,6 +12,7 @@ from raterlens_dashboard.terminal import aligned
 
 _MOST_RATERS = 40
 _MOST_RESPONSES = 20
+_MOST_BACK_READS = 5
 _OPENING = (sentences.pool, sentences.agreement, sentences.unlinked, sentences.thin_jmle)
 _COLUMNS = (
     *("rank", "rank_low", "rank_high", "status"),
@@ -28,6 +29,7 @@ def summary_lines(result: Analysis) -> Iterator[str]:
         named = tables.kinds(flags).map(flag_name) + ": " + flags["message"]
         yield from _section("Who needs attention", list(named))
         yield f"  {sentences.FLAG_CAUTION}"
+    yield from _section("Back-read next", _back_reads(result))
     yield from _section("Standards", _standards(result))
     yield from _section("Raters", _leaderboard(result))
     yield from _section("Results that depend on the raters", _in_doubt(result))
@@ -40,13 +42,18 @@ def summary_lines(result: Analysis) -> Iterator[str]:
 
 
 def failures(result: Analysis, kinds: Collection[str]) -> list[str]:
-    """What a scheduled job should fail on. A drift that has ended needs nobody's attention."""
+    """What a scheduled job should fail on. A fault that has ended needs nobody's attention."""
     found = []
     if "flag" in kinds and (flags := len(tables.ongoing(result.flags))):
         found.append(counted(flags, "current flag"))
     if "standard" in kinds and (raters := standards.missing(result)):
         found.append(f"standards missed by {counted(len(raters), 'rater')}")
     return found
+
+
+def _back_reads(result: Analysis) -> list[str]:
+    papers = tables.to_back_read(result, _MOST_BACK_READS)
+    return _lines(papers.set_index("response")) if len(papers) else []
 
 
 def _standards(result: Analysis) -> list[str]:

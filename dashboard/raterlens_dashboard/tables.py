@@ -10,7 +10,7 @@ import pandas as pd
 from raterlens.analysis import Analysis
 from raterlens.arrays import Bools
 from raterlens.ratings import Ratings
-from raterlens_dashboard.glossary import PAST_DRIFT, STATUSES, flag_name, term
+from raterlens_dashboard.glossary import PAST, STATUSES, flag_name, term
 
 LEADERBOARD_VIEWS = {
     "Summary": (
@@ -21,7 +21,17 @@ LEADERBOARD_VIEWS = {
         *("rank", "status", "opportunities"),
         *("exact", "adjacent", "discrepant", "kappa", "qwk"),
     ),
-    "Scoring": ("rank", "status", "ratings", "responses", "shared", "mean", "sd", "level"),
+    "Scoring": (
+        "rank",
+        "status",
+        "ratings",
+        "responses",
+        "checked",
+        "shared",
+        "mean",
+        "sd",
+        "level",
+    ),
 }
 POOL_FIGURES = (
     *("opportunities", "exact", "adjacent", "discrepant", "kappa", "qwk"),
@@ -71,14 +81,18 @@ def ongoing(flags: pd.DataFrame) -> pd.DataFrame:
 
 
 def kinds(flags: pd.DataFrame) -> pd.Series:
-    """A drift that has ended is a kind of its own."""
-    return flags["kind"].where(flags["ended"].isna(), PAST_DRIFT)
+    """A fault that has ended is a kind of its own."""
+    return flags["kind"].where(flags["ended"].isna(), PAST + flags["kind"])
 
 
-def recovered(flags: pd.DataFrame) -> list[str]:
-    """Raters whose only flag is a drift that has ended."""
-    still = set(flagged_names(ongoing(flags)))
-    return [name for name in flagged_names(flags) if name not in still]
+def recovered(flags: pd.DataFrame, status: pd.Series) -> list[str]:
+    """Raters who had a fault earlier, and are fine now."""
+    return [name for name in flagged_names(flags.dropna(subset="ended")) if status[name] == "fine"]
+
+
+def to_back_read(result: Analysis, papers: int) -> pd.DataFrame:
+    table = result.to_back_read(papers).rename(columns={"reason": "why_checked"})
+    return table if result.ratings.task.size > 1 else table.drop(columns="task")
 
 
 def flattered(result: Analysis) -> list[str]:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens.findings import listed
-from raterlens.monitoring.evidence import in_points
+from raterlens.verdicts.flags import in_points
 from raterlens_dashboard.sentences import counted
 
 HEADLINE = ("validity_reads", "validity_exact", "validity_adjacent", "validity_bias")

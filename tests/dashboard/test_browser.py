@@ -436,7 +436,7 @@ def test_a_scoring_day_is_drawn_searched_and_downloaded(page):
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
     go(page, "overview")
     page.get_by_role("link", name="Open R05").click()
-    expect(charts.first).to_contain_text("Past drift")
+    expect(charts.first).to_contain_text("Flagged earlier")
 
 
 def test_standards_and_the_pass_mark_go_into_the_settings_file(page):

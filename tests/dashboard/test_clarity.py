@@ -26,7 +26,7 @@ def test_the_opening_demo_is_one_day_with_the_planted_faults():
 
 def test_a_rater_who_came_back_is_not_counted_against_those_who_did_not():
     result = analysed(scoring_day())
-    assert "1 of 10 raters needs a closer look; 1 drifted" in sentences.overview(result)
+    assert "1 of 10 raters needs a closer look; 1 had a fault" in sentences.overview(result)
     assert "has come back" in profile.verdict(result.rater("R05"))
 
 

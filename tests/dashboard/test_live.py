@@ -322,7 +322,8 @@ def test_the_live_demo_plays_a_day_in_which_one_drift_ends_and_one_does_not():
     assert 0 < counts[0] < counts[1] < counts[2] == len(day)
     assert day["time"].dt.date.nunique() == 1
     flags = raterlens.analyze(watch.after().reading.ratings).flags.set_index("rater")
-    assert flags["kind"].to_dict() == {"R03": "drift", "R10": "drift"}
+    assert flags["kind"].to_dict() == {"R03": "drift", "R10": "drift", "R14": "central"}
+    assert (day.groupby("response")["rater"].nunique() == 1).mean() > 0.75
     assert pd.notna(flags.loc["R03", "ended"])
     assert pd.isna(flags.loc["R10", "ended"])
     assert len(watch.scores(1000)) == counts[0]

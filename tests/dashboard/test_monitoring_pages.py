@@ -85,15 +85,15 @@ def test_a_range_starts_whole_includes_its_last_minute_and_may_be_empty(start):
 
 def test_a_drift_that_has_ended_does_not_head_the_overview(start, day):
     app = start(scoring_day())
-    assert lead(app).startswith("1 of 10 raters needs a closer look; 1 drifted and has come back")
+    assert lead(app).startswith("1 of 10 raters needs a closer look; 1 had a fault earlier")
     said = " ".join(text.value for text in app.text)
-    assert said.index("See R02 next.") < said.index("R02 has scored") < said.index("R05 scored")
+    assert said.index("See R02 next.") < said.index("R02 scores") < said.index("R05 scored")
     assert metric(app, "To review") == f"{len(day.queue):,}"
     assert "has come back" in open_rater(app, "R05")
     assert open_rater(app, "R02") == "R02 needs a closer look: drifting."
 
 
-@pytest.mark.parametrize(("name", "label"), [("R02", "Drifting"), ("R05", "Past drift")])
+@pytest.mark.parametrize(("name", "label"), [("R02", "Flagged"), ("R05", "Flagged earlier")])
 def test_the_marked_stretch_holds_the_periods_that_are_off(day, name, label):
     figure = trends.against_peers(day, name)["gap"]
     stretch, gaps = figure.layout.shapes[-1], pd.Series(figure.data[0].y).dropna()

@@ -38,7 +38,7 @@ def test_enough_evidence_reads_as_fine(start):
 
 
 def test_too_few_to_tell_does_not_read_as_fine(start):
-    app = start(crossed(responses=12))
+    app = start(crossed(responses=8))
     assert "too little evidence" in open_rater(app, "B")
     assert not app.success
 

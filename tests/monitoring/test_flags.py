@@ -65,7 +65,7 @@ def test_size_is_the_gap_in_points_and_the_message_gives_it():
     truth = pool.raters["level"]
     assert flag["size"] == pytest.approx(truth["R03"] - truth.median(), abs=0.1)
     assert f"{-flag['size']:.1f} points lower" in flag["message"]
-    assert f"({result.raters.at['R03', 'shared']} shared)" in flag["message"]
+    assert f"({result.raters.at['R03', 'shared']} shared responses)" in flag["message"]
 
 
 def test_copying_one_partner_of_many_flags_the_pair_and_shows_on_both():

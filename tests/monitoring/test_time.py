@@ -34,7 +34,7 @@ def test_drift_says_when_how_much_and_whether_it_has_ended(during):
     assert flag["size"] == pytest.approx(-0.95, abs=0.25)
     if during[1] == 1:
         assert pd.isna(flag["ended"])
-        assert "still does" in flag["message"]
+        assert flag["message"].startswith("Since about")
     else:
         assert (times < flag["ended"]).mean() == pytest.approx(during[1], abs=0.06)
         assert "come back" in flag["message"]

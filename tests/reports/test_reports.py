@@ -133,8 +133,8 @@ def test_every_kind_of_flag_has_words_for_the_rater():
 
 def test_feedback_dates_a_drift_and_tells_a_past_one_from_a_present_one():
     pages = Feedback(subject(scoring_day()))
-    assert re.search(r"Since about \d\d:\d\d on .* lower than before", words(pages.page("R02")))
-    assert "come back into line" in words(pages.page("R05"))
+    assert re.search(r"Since about \d\d:\d\d on .* lower than the usual", words(pages.page("R02")))
+    assert re.search(r"held from about .* has ended: .* lower than", words(pages.page("R05")))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -17,9 +17,12 @@ from raterlens.settings import Match
 _MOST_FOR_A_TABLE = 1000
 
 
-def independent_reads(ratings: Ratings, ignore: tuple[str, ...] = ()) -> Ratings:
+def independent_reads(
+    ratings: Ratings, ignore: tuple[str, ...] = (), with_engines: bool = False
+) -> Ratings:
     """The ratings that can be compared between peers, with the ignored facets merged."""
-    blind = ratings.take(ratings.read_type <= ReadType.SECOND)
+    is_peer = with_engines | ~ratings.is_engine
+    blind = ratings.take((ratings.read_type <= ReadType.SECOND) & is_peer[ratings.rater.codes])
     if blind.reading.any():
         readings = Groups.of(blind.response.codes, blind.item, blind.rater.codes)
         blind = blind.take(readings.starts)
@@ -66,6 +69,17 @@ class Meetings:
     @cached_property
     def responses(self) -> Groups:
         return self.cells if self.ratings.items == 1 else Groups.of(self.ratings.response.codes)
+
+    @cached_property
+    def read_together(self) -> Groups:
+        """A response's ratings on one task, or on one criterion if each has its own readers."""
+        ratings, cells = self.ratings, self.cells
+        if ratings.criterion.size == 1:
+            return cells
+        papers = Groups.of(ratings.response.codes, ratings.task.codes)
+        reads = np.diff(papers.summed(self.rater, self.raters).indptr)
+        busiest_cell = np.maximum.reduceat(cells.sizes[cells.index], papers.starts)
+        return Groups.of(papers.index, cells.index * (reads > busiest_cell)[papers.index])
 
     @cached_property
     def own(self) -> Groups | None:

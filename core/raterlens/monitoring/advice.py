@@ -9,21 +9,23 @@ import pandas as pd
 from raterlens.agreement.meetings import Meetings, number_groups
 from raterlens.arrays import Ints, sum_by
 from raterlens.findings import listed
-from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
 from raterlens.reliability.identification import identify
+from raterlens.verdicts.flags import ENOUGH_FOR_A_VERDICT, FEWEST_RESPONSES
 
 _MOST_ROWS = 200
 _COLUMNS = ("rater", "partner", "purpose", "reads", "responses", "message")
 _PURPOSES = {
     "link": "That joins two groups whose severities cannot be compared now.",
     "reliability": "That closes a triangle, which shows whose error a disagreement is.",
-    "evidence": "That gives enough shared responses for a verdict.",
+    "evidence": "That should give enough evidence for a verdict.",
 }
 
 
 class Linking:
-    def __init__(self, meetings: Meetings) -> None:
+    def __init__(self, meetings: Meetings, raters: pd.DataFrame) -> None:
         self.meetings = meetings
+        lack = (ENOUGH_FOR_A_VERDICT - raters["checked"].to_numpy()).clip(FEWEST_RESPONSES)
+        self._lack = lack * (raters["status"] == "too few to tell").to_numpy()
         self.names = meetings.ratings.rater.labels
         self.load = sum_by(meetings.read.indices, None, meetings.raters)
         self.group = number_groups(meetings.group, self.load > 0)
@@ -69,13 +71,13 @@ class Linking:
         anchors = cycle(main[: (len(main) + 1) // 2])
         leaders = busiest[np.unique(self.group[busiest], return_index=True)[1]].tolist()
         for leader in leaders[1:]:
-            yield leader, next(anchors), "link", ENOUGH_TO_CLEAR
+            yield leader, next(anchors), "link", ENOUGH_FOR_A_VERDICT
         asked = set(leaders[1:])
         if not self.design.identified[busiest].any() and len(busiest) > 2:
             reader, partner = self._triangle(main, leaders)
             asked |= {reader, partner}
-            yield reader, partner, "reliability", ENOUGH_TO_CLEAR
-        short = ENOUGH_TO_CLEAR - self.meetings.shared_responses.astype(int)
+            yield reader, partner, "reliability", ENOUGH_FOR_A_VERDICT
+        short = self._lack
         for rater in sorted(
             set(busiest[short[busiest] > 0].tolist()) - asked, key=lambda r: -short[r]
         ):

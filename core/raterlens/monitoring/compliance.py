@@ -8,10 +8,10 @@ import pandas as pd
 from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, known_mean_by, mean_by, ratio, sum_by
 from raterlens.groups import Groups
-from raterlens.monitoring.evidence import wilson
 from raterlens.monitoring.tally import Tally
 from raterlens.ratings import Ratings
 from raterlens.standards import NAEP_EXACT, Standards
+from raterlens.verdicts.flags import wilson
 
 _COLUMNS = ("rater", "standard", "at_least", "at_most", "value", "low", "high", "verdict")
 _FEWEST = 5

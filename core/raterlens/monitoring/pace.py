@@ -9,8 +9,8 @@ from scipy.special import bdtr, ndtri
 
 from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
 from raterlens.groups import Groups
-from raterlens.monitoring.evidence import Flag, bar
 from raterlens.ratings import Ratings, ReadType
+from raterlens.verdicts.flags import Flag, bar
 
 _BREAK_SECONDS = 30 * 60
 _HASTY = 1 / 3
@@ -32,7 +32,8 @@ class Pace:
     def of(cls, ratings: Ratings) -> "Pace":
         if ratings.time is None:
             return cls(ratings, np.zeros(0, dtype=np.intp), np.zeros(0))
-        timed = np.flatnonzero(~np.isnat(ratings.time) & (ratings.read_type != ReadType.RESOLVED))
+        is_read = (ratings.read_type != ReadType.RESOLVED) & ~ratings.is_engine[ratings.rater.codes]
+        timed = np.flatnonzero(~np.isnat(ratings.time) & is_read)
         seconds = (ratings.time[timed] - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         order = np.argsort(seconds, kind="stable")
         narrow = ratings.rater.codes[timed[order]].astype(np.min_scalar_type(ratings.rater.size))

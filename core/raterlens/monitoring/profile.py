@@ -8,14 +8,11 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Floats, Ints, compact, known_mean_by, mean_by, ratio
-from raterlens.groups import Groups
-from raterlens.ratings import Facet
+from raterlens.arrays import Floats, Ints, compact, mean_by, ratio
+from raterlens.verdicts.verdicts import Verdicts
 
 _BANDS = 10
 """A scale without categories is shown in this many bands."""
-_WORTH_DISCUSSING = 5
-_NO_FLAG = ("", None, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,10 +23,15 @@ class RaterProfile:
     flags: pd.DataFrame
     """Those that name the rater, as `rater` or as `partner`."""
     meetings: Meetings
+    verdicts: Verdicts
+
+    @property
+    def _code(self) -> int:
+        return int(np.argmax(self.meetings.ratings.rater.labels == self.name))
 
     @cached_property
     def _beside(self) -> tuple[Ints, Ints, Floats]:
-        return self.meetings.beside(int(np.argmax(self.meetings.ratings.rater.labels == self.name)))
+        return self.meetings.beside(self._code)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -103,94 +105,9 @@ class RaterProfile:
     @cached_property
     def to_discuss(self) -> pd.DataFrame:
         """The papers that best show the rater's main flag or, with none, their widest gaps."""
-        cells, ratings = self._behind_main_flag(), self.meetings.ratings
-        telling, why = self._telling(cells)
-        order = np.argsort(-telling.round(9), kind="stable")[:_WORTH_DISCUSSING]
-        chosen, papers = order[telling[order] > 1e-9], cells.papers
-        first = cells.row[papers.starts[chosen]]
-        own, other = papers.mean(cells.score)[chosen], papers.mean(cells.partner_score)[chosen]
-        detail = [cells.in_words(paper, ratings.criterion) for paper in chosen]
-        return pd.DataFrame(
-            {
-                "response": ratings.response.labels[ratings.response.codes[first]],
-                "task": ratings.task.labels[ratings.task.codes[first]],
-                "score": own,
-                "partner_score": other,
-                "gap": own - other,
-                "detail": detail,
-                "why": why,
-            }
-        )
-
-    def _behind_main_flag(self) -> "_Cells":
-        """Only their work together can show a flag on a pair."""
-        rows, ratings, own = self.comparisons, self.meetings.ratings, self._beside[0]
-        if len(self.flags) and pd.notna((flag := self.flags.iloc[0])["partner"]):
-            together = rows["partner"].isin([flag["rater"], flag["partner"]]).to_numpy()
-            rows, own = rows[together], own[together]
-        cells, weight = Groups.of(self.meetings.cells.index[own]), rows["weight"].to_numpy()
-        means = (
-            _weighted_mean(cells.index, rows[name].to_numpy(), weight, len(cells))
-            for name in ("score", "partner_score", "exact")
-        )
-        row = own[cells.starts]
-        return _Cells(row, Groups.of(ratings.response.codes[row], ratings.task.codes[row]), *means)
-
-    def _telling(self, cells: "_Cells") -> tuple[Floats, str]:
-        """How well each paper shows the main flag, and that in words."""
-        kind, scope, size = (
-            self.flags[["kind", "scope", "size"]].iloc[0] if len(self.flags) else _NO_FLAG
-        )
-        papers, gaps = cells.papers, cells.score - cells.partner_score
-        if kind.endswith("_bias"):
-            facet = getattr(self.meetings.ratings, kind.removesuffix("_bias"))
-            gaps = np.where((facet.labels == scope)[facet.codes[cells.row]], gaps, np.nan)
-            kind = "severe" if size < 0 else "lenient"
-        gap = known_mean_by(papers.index, gaps, len(papers))
-        outward = papers.mean(cells.partner_score) - ratio(cells.score.sum(), len(cells.score))
-        match kind:
-            case "severe":
-                return -gap, "Scored well below the partner"
-            case "lenient":
-                return gap, "Scored well above the partner"
-            case "central":
-                return -gap * np.sign(outward), "The partner went further from the middle"
-            case "halo":
-                apart = _spread(papers, cells.partner_score) - 2 * _spread(papers, cells.score)
-                return apart, "The partner told the criteria apart"
-            case "machine":
-                # Matching a jagged or unusual set of scores is least likely to be chance.
-                oddity = np.nan_to_num(_spread(papers, cells.score)) + np.abs(outward) / 10
-                matches = known_mean_by(papers.index, cells.exact, len(papers)) == 1
-                return oddity * matches, "Every score matches the partner's"
-        return papers.mean(gaps**2), "Far from the partner"
-
-
-@dataclass(frozen=True, eq=False)
-class _Cells:
-    """The rater's score and their partners' mean, for each response, task and criterion."""
-
-    row: Ints
-    papers: Groups
-    score: Floats
-    partner_score: Floats
-    exact: Floats
-
-    def in_words(self, paper: int, criterion: Facet) -> str:
-        cells = np.flatnonzero(self.papers.index == paper)
-        names = criterion.labels[criterion.codes[self.row[cells]]]
-        scores = zip(
-            names, self.score[cells].tolist(), self.partner_score[cells].tolist(), strict=True
-        )
-        return ", ".join(
-            f"{name} {own:g} against {round(other, 1):g}".strip() for name, own, other in scores
-        )
+        flag = self.flags.iloc[0] if len(self.flags) else None
+        return self.verdicts.to_discuss(self._code, flag)
 
 
 def _weighted_mean(code: Ints, values: Floats, weight: Floats, size: int) -> Floats:
     return mean_by(code, np.nan_to_num(values), size, ~np.isnan(values) * weight)
-
-
-def _spread(papers: Groups, values: Floats) -> Floats:
-    squares = papers.total((values - papers.mean(values)[papers.index]) ** 2)
-    return np.sqrt(ratio(squares, papers.sizes - 1))

@@ -6,8 +6,8 @@ import pandas as pd
 from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Bools, Floats, Ints, mean_by, ratio
 from raterlens.groups import Groups
-from raterlens.monitoring.evidence import in_points
 from raterlens.ratings import Ratings, ReadType
+from raterlens.verdicts.flags import covered_by, in_points
 
 _COLUMNS = ("response", "task", "raters", "reason", "score", "urgency")
 _WELL_READ = 4
@@ -17,7 +17,16 @@ _FAR_APART = 2.5
 """Standard deviations; the second is for scales on which one step is no measure of a gap."""
 _SHIFT_THAT_MATTERS = 0.25
 """In standard deviations of the scores."""
-_CALIBRATED_FOR = ("severe", "lenient", "central", "erratic", "apart")
+_CALIBRATED_FOR = (
+    "severe",
+    "lenient",
+    "drift",
+    "central",
+    "extreme",
+    "erratic",
+    "reversed",
+    "apart",
+)
 _TAIL = 4
 """Degrees of freedom. Real errors have heavy tails, so a wide gap makes a large error likely."""
 
@@ -149,7 +158,7 @@ class _Review:
         )
 
     def _is_flagged(self, flags: pd.DataFrame) -> Bools:
-        """For each rating. A drift or a bias concerns only its own stretch, criterion or task."""
+        """For each rating. A flag may concern only one stretch, criterion or task."""
         ratings = self.ratings
         confined = flags["scope"].notna() | flags["began"].notna()
         general = ratings.rater.labels.isin(flags.loc[~confined, ["rater", "partner"]].stack())
@@ -158,12 +167,7 @@ class _Review:
             rows = np.flatnonzero(
                 ratings.rater.codes == ratings.rater.labels.get_loc(flag["rater"])
             )
-            if flag["kind"] == "drift" and ratings.time is not None:
-                time = pd.DatetimeIndex(ratings.time[rows])
-                flagged[rows] |= (time >= flag["began"]) & ~(time >= flag["ended"])
-            else:
-                facet = getattr(ratings, flag["kind"].removesuffix("_bias"))
-                flagged[rows] |= facet.labels[facet.codes[rows]] == flag["scope"]
+            flagged[rows] |= covered_by(flag, ratings, rows)
         return flagged
 
     def unchecked(self) -> pd.Series:

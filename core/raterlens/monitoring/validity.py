@@ -10,8 +10,8 @@ from raterlens.arrays import Floats, Ints, compact, known_mean_by, mean_by, sum_
 from raterlens.findings import Findings, listed
 from raterlens.groups import Groups
 from raterlens.monitoring import changes
-from raterlens.monitoring.evidence import bar, in_points, in_words, wilson
 from raterlens.ratings import Ratings, ReadType
+from raterlens.verdicts.flags import bar, in_points, in_words, wilson
 
 _FEWEST_TO_DISPUTE = 5
 _PERIODS = 40

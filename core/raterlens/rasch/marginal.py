@@ -4,6 +4,7 @@ No response gets a measure fitted to its own few scores. Each has a posterior on
 expected agreement and residuals are averaged over it.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
+from raterlens.groups import Groups
 from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
 from raterlens.rasch.model import Model, category_chances, moments
-from raterlens.rasch.pairwise import PRIOR_PRECISION, estimate_pairwise
+from raterlens.rasch.pairwise import PRIOR_PRECISION, PairwiseEstimate, estimate_pairwise
 from raterlens.solving import System
 
 _MOST_NODES = 121
@@ -25,14 +27,17 @@ _TOLERANCE = 0.005
 
 
 class MarginalFit(Fit):
-    def __init__(self, model: Model) -> None:
+    def __init__(
+        self, model: Model, estimate: PairwiseEstimate | None = None, work: Groups | None = None
+    ) -> None:
+        """Each run of `work` has an ability; by default each response has."""
         self.model = model
-        estimate = estimate_pairwise(model)
+        self._pairwise = estimate = estimate or estimate_pairwise(model)
         self.parameters, self._raters = estimate.parameters.copy(), estimate.raters
         # One rater's scores on one response share an impression, so they count for less than
         # their number. Taken as independent they would make every ability look too certain.
         self._worth = 1 / estimate.design_effect
-        self._responses = model.meetings.responses
+        self._responses = work or model.meetings.responses
         self._units = len(model.of_unit["rater"])
         ones = np.ones(len(model.unit), dtype=np.float32)
         self._rated = self._responses.incidence(model.unit, self._units, ones)
@@ -210,7 +215,21 @@ class MarginalFit(Fit):
         placed[unit, slots_of_categories(model)[owner[unit], category]] = chances[unit, category]
         return placed
 
+    @cached_property
+    def _by_paper(self) -> "MarginalFit":
+        """The fit in which each piece of work that is read as one has an ability of its own.
+
+        A candidate does better on some questions than on others, and both readers of an answer
+        see that. One ability for the whole script would call their agreement too good.
+        """
+        papers = self.model.meetings.read_together
+        if len(papers) == len(self._responses):
+            return self
+        return MarginalFit(self.model, replace(self._pairwise, parameters=self.parameters), papers)
+
     def profiles(self, rows: Ints) -> Floats:
+        if self._by_paper is not self:
+            return self._by_paper.profiles(rows)
         profiles = np.take(self._unit_profiles, self.model.unit[rows], axis=0)
         posterior = np.take(self._posterior, self._responses.index[rows[:, 0]], axis=0)
         profiles *= np.sqrt(posterior)[:, None, None, :]

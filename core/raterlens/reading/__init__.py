@@ -1,11 +1,13 @@
 """Files, uploads and DataFrames to one validated `Ratings`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from raterlens.errors import InputError
+from raterlens.findings import listed
 from raterlens.ratings import Ratings
 from raterlens.reading.assembly.keys import KeySource, load_key, with_key
 from raterlens.reading.databases import QUERY_NEEDS_A_DATABASE, fetch, is_database
@@ -52,8 +54,25 @@ def read(
     elif query is not None:
         raise InputError(QUERY_NEEDS_A_DATABASE)
     if specification := find_specification(source, name):
-        return with_key(open_specification(specification, settings), key_table)
+        return _with_engines(with_key(open_specification(specification, settings), key_table))
     ratings = read_tables(source, settings, name, key_table, progress)
     # Arrow keeps the memory that it has freed, which for millions of names is a gigabyte.
     pa.default_memory_pool().release_unused()
-    return ratings
+    return _with_engines(ratings)
+
+
+def _with_engines(ratings: Ratings) -> Ratings:
+    """Names each engine as the ratings spell it, and says which have no scores here."""
+    choices, names = ratings.settings.read, ratings.rater.labels
+    if not choices.engines:
+        return ratings
+    spelled = dict(zip(names.str.casefold(), names, strict=True))
+    engines = tuple(
+        name if name in names else spelled.get(name.strip().casefold(), name)
+        for name in map(str, choices.engines)
+    )
+    notes = ratings.notes
+    if absent := [f'"{name}"' for name in engines if name not in names]:
+        notes += (f"No rater is named {listed(absent)}, which the settings call an engine.",)
+    settings = replace(ratings.settings, read=replace(choices, engines=engines))
+    return replace(ratings, settings=settings, notes=notes)

@@ -4,58 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Floats, ratio
 from raterlens.errors import InputError
-from raterlens.groups import Groups
 from raterlens.ratings import Ratings, ReadType, Scale
 from raterlens.reliability.pooled import Pooled
-from raterlens.reliability.reads import Reads
 
 _MOST_READS_SHOWN = 5
 _FEW_PAPERS = 0.1
 _IN_DOUBT = 0.25
 """The chance that other raters would have given the other result, from which it is listed."""
-
-
-def response_scores(meetings: Meetings, pooled: Pooled | None) -> pd.DataFrame:
-    """Each response's mean score, and that score as the usual rater would have given it."""
-    ratings, responses = meetings.ratings, meetings.responses
-    table = pd.DataFrame(
-        {"raters": np.diff(meetings.read.indptr), "raw": responses.mean(ratings.score)},
-        ratings.response.labels[ratings.response.codes[responses.starts]].rename("response"),
-    )
-    if pooled is None:
-        return table.assign(calibrated=np.nan, se=np.nan)
-    reads = Reads.of(meetings)
-    calibrated, variance = _paper_scores(reads, pooled)
-    papers = Groups.of(reads.response[reads.papers.starts])
-    share = reads.papers.mean(reads.scores)
-    share /= papers.total(share)[papers.index]
-    return table.assign(
-        calibrated=papers.total(share * calibrated), se=np.sqrt(papers.total(share**2 * variance))
-    )
-
-
-def _paper_scores(reads: Reads, pooled: Pooled) -> tuple[Floats, Floats]:
-    """Each read less its rater's level, weighted by loading over error variance.
-
-    The posterior mean would draw every candidate towards the average. Dividing by the
-    shrinkage of usual raters undoes that, so that a score moves only on account of its raters.
-    """
-    papers, rater, ratings = reads.papers, reads.rater, reads.meetings.ratings
-    loading, error = pooled.loading[rater], pooled.error[rater]
-    usual_loading, usual_error = pooled.usual(pooled.loading), pooled.usual(pooled.error)
-    deviation = reads.common - pooled.reads.levels.shrunk[rater]
-    centre = deviation.mean()
-    doubt = 1 / (1 + papers.total(loading**2 / error))
-    true = doubt * papers.total(loading / error * (deviation - centre))
-    kept = 1 - usual_error / (usual_error + papers.sizes * usual_loading**2)
-    unit = papers.mean(reads.unit)
-    item_mean = papers.mean(reads.mean(ratings.score) - reads.value)
-    low, span = (papers.mean(reads.mean(v)) for v in (ratings.low, ratings.span))
-    score = item_mean + unit * (centre + ratio(usual_loading * true, kept))
-    return score.clip(low, low + span), ratio((unit * usual_loading) ** 2 * doubt, kept)
 
 
 def usual_and_largest_shift(scores: pd.DataFrame) -> tuple[float, float]:

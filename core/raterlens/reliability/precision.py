@@ -7,17 +7,15 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Bools, Floats
+from raterlens.arrays import Floats
 from raterlens.errors import NotEstimableError
 from raterlens.findings import Findings
 from raterlens.ratings import Facet
-from raterlens.reliability.accuracy import ranks, typical_error
 from raterlens.reliability.identification import Identification, identify
 from raterlens.reliability.pooled import Pooled, fit_pooled
 from raterlens.reliability.reads import Reads
 
 RELIABILITY = ("reliability", "reliability_low", "reliability_high", "error_of_measurement")
-RANKING = ("typical_error", "typical_error_se", "rank", "rank_low", "rank_high")
 _FEWEST_SHARED = 2
 
 
@@ -39,7 +37,7 @@ class Precision:
                 pass
         return self.pooled, self.design
 
-    def findings(self, unranked: Bools) -> Findings:
+    def findings(self) -> Findings:
         pooled, design = self.within_schools
         known = design.identified & (pooled.reads.by_rater >= _FEWEST_SHARED)
         values = (
@@ -49,30 +47,11 @@ class Precision:
         columns = {
             name: np.where(known, v, np.nan) for name, v in zip(RELIABILITY, values, strict=True)
         }
-        found = Findings(columns).explain(
+        return Findings(columns).explain(
             RELIABILITY,
             "A rater's own reliability cannot be told from their partners' when there are only "
             "two raters, when first readers meet only second readers, or when next to no "
             "responses are shared. It takes three raters who all share responses with each other.",
-        )
-        found.include(self._ranking(unranked))
-        return found
-
-    def _ranking(self, unranked: Bools) -> Findings:
-        design, unit = self.design, self.reads.rater_unit
-        known = design.comparable & ~unranked & (self.reads.by_rater >= _FEWEST_SHARED)
-        error, se = (np.where(known, v, np.nan) for v in typical_error(self.pooled))
-        found = Findings({"typical_error": error * unit, "typical_error_se": se * unit})
-        found.raters |= ranks(error, se)
-        if (known & ~design.identified).any():
-            found.notes.append(
-                "Some raters form two sides that meet only each other, as first and second readers "
-                "do. Their typical errors and ranks assume that the sides are equally precise."
-            )
-        return found.explain(
-            RANKING,
-            "Typical error and rank need independent reads, shared in a way that shows whose "
-            "error a disagreement is.",
         )
 
 

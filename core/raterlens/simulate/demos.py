@@ -27,15 +27,17 @@ DEMOS = {
         title="A scoring centre",
         description=(
             "Simulated ratings: 2,000 candidates each write two essays, and two of 24 raters "
-            "score each essay from 1 to 6 on four criteria. All of them score 12 validity papers."
+            "score each essay from 1 to 6 on four criteria. All of them score 60 of the essays, "
+            "and 12 validity papers."
         ),
         planted=(
             "R04 scores about 0.6 points lower than colleagues.",
             "R07 copies the other reader's scores on 60% of essays.",
-            "R11 is erratic, with twice the usual error.",
+            "R11 is erratic, with two and a half times the usual error.",
             "R15 keeps to the middle of the scale.",
             "R19 gives nearly the same score on every criterion.",
             "R22 is unusually precise, and does nothing wrong.",
+            "R01, R05, R09, R13, R17 and R21 form a second school, which values another quality.",
         ),
         design=Design(
             responses=2000,
@@ -46,13 +48,15 @@ DEMOS = {
             teams=3,
             pace=45,
             validity=12,
+            linking=60,
             faults=(
                 Fault("severe", 4),
                 Fault("machine", 7),
-                Fault("erratic", 11),
+                Fault("erratic", 11, size=2.5),
                 Fault("central", 15),
                 Fault("halo", 19),
                 Fault("precise", 22),
+                Fault("school", (1, 5, 9, 13, 17, 21), size=0.35),
             ),
         ),
     ),
@@ -60,23 +64,27 @@ DEMOS = {
         title="A scoring day, live",
         description=(
             "Simulated ratings that arrive as you watch: in five minutes, 16 raters in two teams "
-            "do a day's work. Two of them score each of 2,400 essays from 1 to 6 on two criteria, "
-            "and all of them score 20 validity papers."
+            "do a day's work. Each of 5,000 essays is scored from 1 to 6 on two criteria, most by "
+            "one rater. A fifth get a second read, and everyone scores 40 validity papers."
         ),
         planted=(
             "R03 drifts a point below colleagues in mid-morning, and is back by noon.",
             "R10 drifts a point below colleagues around noon, and stays there.",
+            "R14 keeps to the middle of the scale all day.",
         ),
         design=Design(
-            responses=2400,
+            responses=5000,
             raters=16,
             criteria=("Ideas", "Language"),
-            validity=20,
+            read_twice=0.2,
+            validity=40,
+            read_types=True,
             teams=2,
-            pace=65,
+            pace=50,
             faults=(
                 Fault("drift", 3, size=1.0, during=(0.25, 0.55)),
                 Fault("drift", 10, size=1.0, during=(0.6, 1.0)),
+                Fault("central", 14),
             ),
         ),
         plays_in=300,

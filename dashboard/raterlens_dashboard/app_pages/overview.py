@@ -54,9 +54,19 @@ with cards.card("Raters"):
     st.html(study.of(glance.roster))
     elements.link("leaderboard", "See the leaderboard")
 
+if len(study.of(tables.to_back_read, 1)):
+    heading = st.container(horizontal=True, vertical_alignment="bottom")
+    heading.header("Back-read next", anchor=False)
+    with heading:
+        count = st.number_input("How many papers", 1, 500, 10, key="back_reads", width=160)
+        papers = study.of(tables.to_back_read, count)
+        elements.download(papers, "to_back_read.csv", "Download the list")
+    st.text(attention.BACK_READS)
+    elements.table(papers, "The papers to back-read next")
+
 if len(past := result.flags.dropna(subset="ended")):
     with people:
-        st.header("Drifted, and came back", anchor=False)
+        st.header("Earlier faults", anchor=False)
         elements.flags(past)
 
 with st.expander("Agreement statistics for the record"):

@@ -9,7 +9,7 @@ from raterlens_dashboard.charts import profile as charts
 from raterlens_dashboard.charts.trends import against_key, against_peers
 from raterlens_dashboard.ui import elements, links, session, trends
 
-HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "shared")
+HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "checked")
 
 study = session.study()
 result = study.result
@@ -40,14 +40,13 @@ if name is None:
         elements.lead(f"This link is to {asked} in other ratings. Open them on the Data page.")
     else:
         elements.lead(f"There is no rater named {asked} in these ratings, as they are filtered.")
-    board = study.of(tables.leaderboard)[["status", "concerns", "responses", "shared"]]
+    board = study.of(tables.leaderboard)[["status", "concerns", "responses", "checked"]]
     elements.table(board.sort_values("status"), "Every rater, the flagged first")
     st.stop()
 
 rater = study.of(Analysis.rater, name)
-if name not in tables.recovered(rater.flags):
-    with top:
-        elements.status(rater.figures["status"])
+with top:
+    elements.status(rater.figures["status"])
 elements.lead(profile.verdict(rater))
 elements.caution(study.of(standards.missed_by, name))
 if len(rater.flags):
@@ -62,6 +61,10 @@ elements.known_metrics(figures)
 elements.note(profile.standing(rater))
 elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
 
+if len(papers := study.about(name, profile.to_discuss)):
+    st.header("Responses to discuss", anchor=False)
+    elements.note(f"{rater.to_discuss['why'].iloc[0]}.")
+    elements.table(papers, "The responses most worth discussing")
 if over_time := study.of(against_peers, name):
     st.header("Over time", anchor=False)
     trends.show(over_time)
@@ -82,13 +85,6 @@ with cards.card("Use of the scale", caption="Beside partners, on the same respon
     elements.chart(study.about(name, charts.scale_use, scale), "The share of each score")
 with cards.card("Score against the partner's", caption="Outlined cells agree; above is higher"):
     elements.chart(study.about(name, charts.matrix, scale), "Ratings by the two scores")
-
-st.header("Responses to discuss", anchor=False)
-if len(papers := study.about(name, profile.to_discuss)):
-    elements.note(f"{rater.to_discuss['why'].iloc[0]}.")
-    elements.table(papers, "The responses most worth discussing")
-else:
-    elements.note("No response stands out.")
 
 for facet in ("criterion", "task", "partner"):
     if len(rows := study.about(name, profile.results_by, facet)) > 1 or facet == "partner":

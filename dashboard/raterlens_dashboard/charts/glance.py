@@ -4,7 +4,7 @@ from html import escape
 
 from raterlens.analysis import Analysis
 from raterlens_dashboard.charts.palette import BLUE, GREEN, ORANGE, SKY, STATUS_COLOURS
-from raterlens_dashboard.glossary import PAST_DRIFT, STATUS_MEANINGS, STATUSES, flag_name, term
+from raterlens_dashboard.glossary import STATUS_MEANINGS, STATUSES, term
 from raterlens_dashboard.tables import recovered
 
 _MOST_NAMED = 40
@@ -32,8 +32,8 @@ def agreement_bar(result: Analysis) -> str:
 def roster(result: Analysis) -> str:
     """Every rater under their status: by name in a small pool, as a mark in a large one."""
     status = result.raters["status"]
-    status = status.mask(status.index.isin(recovered(result.flags)), PAST_DRIFT)
-    labels = STATUSES | {PAST_DRIFT: f"\N{CHECK MARK} {flag_name(PAST_DRIFT)}"}
+    status = status.mask(status.index.isin(recovered(result.flags, status)), "recovered")
+    labels = STATUSES | {"recovered": "\N{CHECK MARK} Back into line"}
     sections = []
     for key, label in labels.items():
         if len(names := status.index[status == key]):

@@ -59,7 +59,7 @@ def _charts(result: Analysis, name: str | None, keys: tuple[str, ...]) -> dict[s
         _line(figure, own, key, literal([who(name, "Rater")], longest=24)[0], BLUE)
         figure.update_layout(showlegend=True, margin_t=44)
         for flag in result.rater(name).flags.dropna(subset="began").to_dict("records"):
-            _mark_drift(figure, starts, flag["began"], flag["ended"])
+            _mark_stretch(figure, starts, flag["began"], flag["ended"])
     return charts
 
 
@@ -114,7 +114,7 @@ def _line(figure: go.Figure, table: pd.DataFrame, key: str, name: str, colour: s
     )
 
 
-def _mark_drift(
+def _mark_stretch(
     figure: go.Figure, starts: pd.DatetimeIndex, began: pd.Timestamp, ended: pd.Timestamp
 ) -> None:
     goes_on = pd.isna(ended)
@@ -126,7 +126,7 @@ def _mark_drift(
         line_width=0,
         layer="below",
         label={
-            "text": "Drifting" if goes_on else "Past drift",
+            "text": "Flagged" if goes_on else "Flagged earlier",
             "textposition": "bottom right" if goes_on else "bottom center",
             "font": {"size": 11},
         },

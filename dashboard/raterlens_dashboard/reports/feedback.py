@@ -11,10 +11,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 
 from raterlens.errors import InputError
-from raterlens.monitoring.evidence import in_points, in_words
 from raterlens.monitoring.profile import RaterProfile
 from raterlens.pseudonyms import mentions_of_raters
-from raterlens_dashboard import profile, sentences, standards, tables
+from raterlens.verdicts.flags import in_points, in_words
+from raterlens_dashboard import profile, sentences, standards
 from raterlens_dashboard.glossary import Term, term
 from raterlens_dashboard.reports.markup import Table, render, written
 from raterlens_dashboard.reports.subject import Subject, period
@@ -47,14 +47,15 @@ _OBSERVATIONS = {
     "task_bias": "On “{scope}”, your scores are about {gap} than the usual rater's. "
     + _BY_WAY_OF
     + "That part of the rubric is worth another look.",
-    "drift": "Since about {began}, your scores have been {gap} than before, compared with "
-    "colleagues'. " + _ANCHORS,
-    "past_drift": "From about {began} to {ended}, your scores were {gap} than at other times, "
-    "compared with colleagues'. They have since come back into line.",
+    "extreme": "Your scores go to the ends of the scale more often than colleagues' on the same "
+    "responses. The middle anchor papers show what lies between.",
+    "reversed": "Your scores run the opposite way to colleagues': the stronger the work, the lower "
+    "the score. Please check which end of the scale is the top.",
     "hasty": "You spend much less time on a response than most colleagues. Please take the time "
     "that each one needs.",
 }
-_OBSERVATIONS |= {"lenient": _OBSERVATIONS["severe"], "criterion_bias": _OBSERVATIONS["task_bias"]}
+_OBSERVATIONS |= dict.fromkeys(("lenient", "drift"), _OBSERVATIONS["severe"])
+_OBSERVATIONS["criterion_bias"] = _OBSERVATIONS["task_bias"]
 _OPENINGS = {
     "flagged": "Thank you for your scoring. There is something in it that is worth going over.",
     "fine": "Thank you for your scoring. Compared with colleagues', it raises no concern.",
@@ -63,7 +64,6 @@ _OPENINGS = {
     "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
     "about it, so any figures here describe it and do not judge it.",
 }
-_NO_COMPARISONS = dict.fromkeys(("papers", "criteria", "why"))
 _LONGEST_STEM = 48
 
 Discreet = Callable[[str], str]
@@ -98,7 +98,7 @@ class Feedback:
             scale=scale,
             scale_use=rater.scale_use(scale) if scale else None,
             standards=self._standards(name),
-            **(_comparisons(rater, discreet) if scale else _NO_COMPARISONS),
+            **_comparisons(rater, discreet),
         )
 
     def archive(self) -> bytes:
@@ -130,7 +130,7 @@ class Feedback:
 
 def _comparisons(rater: RaterProfile, discreet: Discreet) -> dict[str, Any]:
     papers, criteria = _table(profile.to_discuss(rater), discreet), None
-    if rater.meetings.ratings.criterion.size > 1:
+    if rater.scales and rater.meetings.ratings.criterion.size > 1:
         means = profile.results_by(rater, "criterion")
         criteria = _table(means[["own_mean", "partner_mean", "gap", "exact"]], discreet)
     return {"papers": papers, "criteria": criteria, "why": _why(rater, discreet) if papers else ""}
@@ -156,12 +156,21 @@ def _observations(rater: RaterProfile, discreet: Discreet) -> list[str]:
     if rater.flags.empty:
         return []
     said = []
-    for flag in rater.flags.assign(kind=tables.kinds(rater.flags)).to_dict("records"):
+    for flag in rater.flags.to_dict("records"):
         gap = f"{in_points(flag['size'])} {'lower' if flag['size'] < 0 else 'higher'}"
-        times = {key: in_words(flag[key]) for key in ("began", "ended") if pd.notna(flag[key])}
         scope = discreet(str(flag["scope"]))
-        said.append(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=scope, **times))
+        said.append(_dated(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=scope), flag))
     return list(dict.fromkeys(said))
+
+
+def _dated(observation: str, flag: dict[Any, Any]) -> str:
+    if pd.isna(flag["began"]):
+        return observation
+    began = in_words(flag["began"])
+    if pd.isna(flag["ended"]):
+        return f"Since about {began}: {observation}"
+    finding = observation.partition(". ")[0]
+    return f"This held from about {began} to {in_words(flag['ended'])}, and has ended: {finding}."
 
 
 def file_names(names: Iterable[str]) -> list[str]:

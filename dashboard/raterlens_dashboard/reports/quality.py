@@ -169,7 +169,7 @@ def _between_raters(result: Analysis) -> Iterator[Topic]:
 def _severity(result: Analysis) -> str:
     """Without the Rasch model, as on continuous scores, plain differences still answer."""
     level = result.raters["level"].dropna()
-    if result.rasch is not None or len(level) < 2:
+    if (result.rasch is not None and result.summary["linked_groups"] == 1) or len(level) < 2:
         return sentences.severity_range(result, None)
     return (
         f"Allowing for their partners, raters score from {level.min():+.2f} to {level.max():+.2f} "

@@ -15,6 +15,7 @@ _CONTENTS = {
     "raters": ("Raters", "Every figure of every rater, best first."),
     "flags": ("Flags", "Reasons to look at someone's work, the best evidenced first."),
     "queue": ("Review queue", "Responses that need another read, the most urgent first."),
+    "to_back_read": ("Back-read next", "The papers that a leader should check next."),
     "daily": ("Daily figures", "Each rater's reads, pace, agreement and use of the scale."),
     "pairs": ("Pairs", "Each two raters who scored the same work."),
     "triads": ("Triads", "MIC and DAF over each rater's trios."),
@@ -38,6 +39,7 @@ _CONTENTS = {
 _AGAINST_KEY = ("reads", "exact", "adjacent", "high", "low", "bias", "distance")
 _SENSES = {
     "queue": {"raters": "readers", "reason": "why_queued", "score": "raw"},
+    "to_back_read": {"reason": "why_checked"},
     "advice": {"responses": "hand_out"},
     "rasch_separation": {"reliability": "separation_reliability"},
     "validity_raters": {key: f"validity_{key}" for key in _AGAINST_KEY},

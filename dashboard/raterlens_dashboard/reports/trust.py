@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raterlens.analysis import Analysis
-from raterlens.monitoring.evidence import ENOUGH_TO_CLEAR
+from raterlens.verdicts.flags import ENOUGH_FOR_A_VERDICT
 from raterlens_dashboard import sentences, standards, tables, validity
 from raterlens_dashboard.sentences import counted
 
@@ -36,9 +36,9 @@ def answer(result: Analysis) -> Answer:
     reliability, error = worth["reliability"][readers], worth["se"][readers]
     if not shared:
         return _unknown(result, sentences.pool(result))
-    if shared < ENOUGH_TO_CLEAR:
+    if shared < ENOUGH_FOR_A_VERDICT:
         few = f"Only {counted(shared, 'response')} had two readers or more"
-        return _unknown(result, f"{few}, and an answer takes at least {ENOUGH_TO_CLEAR}.")
+        return _unknown(result, f"{few}, and an answer takes at least {ENOUGH_FOR_A_VERDICT}.")
     if pd.isna(reliability):
         why = sentences.reason(result, "reliability")
         return _unknown(result, f"How reliable they are cannot be estimated. {why}", remedy="")
@@ -54,7 +54,9 @@ def answer(result: Analysis) -> Answer:
 
 def _unknown(result: Analysis, why: str, remedy: str | None = None) -> Answer:
     if remedy is None:
-        remedy = f"Have at least {ENOUGH_TO_CLEAR} responses scored independently by two raters."
+        remedy = (
+            f"Have at least {ENOUGH_FOR_A_VERDICT} responses scored independently by two raters."
+        )
     grounds = f"{why} That does not make the scores wrong: it leaves them unchecked."
     headline = "These ratings cannot tell us."
     return Answer("unknown", headline, grounds, _cautions(result), remedy=remedy)

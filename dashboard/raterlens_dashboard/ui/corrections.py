@@ -88,7 +88,7 @@ def form(preview: Preview, choices: Choices, ratings: Ratings | None) -> None:
             "columns": _roles(preview, names, choices, ratings is not None, key)
         }
         changes |= {} if preview.cells.empty else _shape(preview, choices, key)
-        changes |= _scores(choices, ratings, key)
+        changes |= _engines(choices, ratings, key) | _scores(choices, ratings, key)
         with st.container(horizontal=True):
             if st.form_submit_button("Read it this way", type="primary"):
                 _apply(choices, **changes)
@@ -169,6 +169,21 @@ def _still_there(choices: Choices, preview: Preview) -> dict[str, ColumnRole]:
     """A settings file may name columns that this source lacks, and no control could mend those."""
     found = ((find_name(name, preview.roles), role) for name, role in choices.columns)
     return {name: role for name, role in found if name is not None}
+
+
+def _engines(choices: Choices, ratings: Ratings | None, key: str) -> dict[str, Any]:
+    if ratings is None:
+        return {}
+    chosen = st.multiselect(
+        "Raters that are automated scorers",
+        list(dict.fromkeys((*choices.engines, *ratings.rater.labels))),
+        choices.engines,
+        placeholder="None",
+        help="An engine helps to compare people. It sets no standard, and gets no verdict.",
+        key=f"engines {key}",
+        select_all=False,
+    )
+    return {"engines": tuple(chosen)}
 
 
 def _scores(choices: Choices, ratings: Ratings | None, key: str) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import (
     BLANK,
-    PAST_DRIFT,
     STATUS_MEANINGS,
     STATUSES,
     VERDICTS,
@@ -137,6 +136,8 @@ def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> No
         config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
         clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
         config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
+        if "why_checked" in shown:
+            config["why_checked"]["width"] = "large"
         if "why_queued" in shown and _is_long(shown["response"]):
             config["response"]["width"] = 180
         with st.container(gap="xxsmall"):
@@ -222,7 +223,7 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     for place, flag in enumerate(found.head(_MOST_CARDS).to_dict("records")):
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                is_over = flag["kind"] == PAST_DRIFT
+                is_over = pd.notna(flag["ended"])
                 if on_page_of is not None and not place and not is_over:
                     st.markdown("**Do this first**", width="content")
                 look = ("history", "green") if is_over else ("flag", "orange")

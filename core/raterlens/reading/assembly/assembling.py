@@ -73,12 +73,12 @@ def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool)
         headers = {role: cells[role].name for role in facets if role in cells}
         keys, notes = Key(key, facets, headers, stated).true_scores(scores, ledger.kept, keys)
         ledger.notes += notes
-    exempt = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
+    is_keyed = np.zeros_like(ledger.kept) if keys is None else ~np.isnan(keys)
     roles = {column: layout.description_of(column) for column in table.columns}
     unused = {c: c not in sheet.free for c, role in roles.items() if role.startswith("not used")}
     case = combined(response, task, criterion, rater)
     order, reading = settle_repeats(
-        case, _occasions(cells, kind), time, exempt, cells[Role.SCORE], ledger, unused
+        case, _occasions(cells, kind), time, is_keyed, rater, cells[Role.SCORE], ledger, unused
     )
     _note_rereads((reading > 0) & (kind[order] <= ReadType.SECOND), ledger)
     for role in (Role.RATER, Role.RESPONSE):
@@ -107,7 +107,7 @@ def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool)
         reading=reading,
         team=team,
         time=time,
-        true_score=keys[order] if keys is not None and exempt[order].any() else None,
+        true_score=keys[order] if keys is not None and is_keyed[order].any() else None,
         notes=tuple(ledger.notes),
         columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
         set_aside=ledger.to_frame(),

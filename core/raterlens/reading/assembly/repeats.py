@@ -6,6 +6,7 @@ import numpy as np
 
 from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import QuestionError
+from raterlens.groups import Groups
 from raterlens.reading.assembly.ledger import Ledger, Reason
 from raterlens.reading.layouts.sheet import ORIGIN
 from raterlens.reading.names import plain
@@ -14,20 +15,24 @@ from raterlens.reading.times import Times
 from raterlens.reading.wording import counted, listed
 
 _REVISED = re.compile(r"\b(version|revision|rev|status|state|draft|edit\w*|correct\w*|latest)\b")
+_MINUTES_TO_CORRECT = 10
+"""No validity paper comes round again this soon, so such a row corrects the one before it."""
 
 
 def settle_repeats(
     case: Ints,
     occasion: Ints,
     time: Times | None,
-    exempt: Bools,
+    is_keyed: Bools,
+    rater: Ints,
     score: Column,
     ledger: Ledger,
     unused: dict[Column, bool],
 ) -> tuple[Ints, Ints]:
     """The ratings that stand, sorted by `case`, and each one's number within its case.
 
-    Within a case and occasion the latest rating stands, as do all that are `exempt`.
+    Within a case and occasion the latest rating stands. A validity paper, which `is_keyed`
+    marks, has an occasion each time that it comes round.
     `unused` tells of each column that has no role whether it is known to have none.
     """
     order = np.argsort(case, kind="stable")
@@ -41,11 +46,33 @@ def settle_repeats(
     chronological = np.lexsort((_clock(time, ratings, group), group))
     ratings, group = ratings[chronological], group[chronological]
     order[crowded] = ratings
-    _keep_latest(ratings[~exempt[ratings]], group[~exempt[ratings]], score, ledger, unused)
+    again = _comes_round_again(ratings, group, time, is_keyed, rater, score)
+    _keep_latest(ratings, Groups.of(group, again.cumsum()).index, score, ledger, unused)
     order = order[ledger.kept[order]]
     position = np.arange(len(order))
     first = np.diff(case[order], prepend=-1) != 0
     return order, position - np.maximum.accumulate(position * first)
+
+
+def _comes_round_again(
+    ratings: Ints, group: Ints, time: Times | None, is_keyed: Bools, rater: Ints, score: Column
+) -> Bools:
+    """Whether each rating is a new read of a validity paper, and no copy or correction of the last.
+
+    Where times cannot tell, one changed score shows that a rater's papers do come round. Without
+    any, the repeats are copies; to drop only those that match would leave the misses.
+    """
+    repeats = (np.diff(group, prepend=-1) == 0) & is_keyed[ratings]
+    differs = np.diff(score.identities[ratings], prepend=0) != 0
+    gap = np.full(len(ratings), np.nan)
+    if time is not None:
+        stamps = time[ratings]
+        gap[1:] = np.diff(stamps) / np.timedelta64(1, "m")
+        # A date alone does not show that two rows are of one moment.
+        gap[(gap == 0) & (stamps == stamps.astype("datetime64[D]"))] = np.nan
+    is_unknown = repeats & np.isnan(gap)
+    has_changes = np.isin(rater[ratings], rater[ratings[is_unknown & differs]])
+    return np.where(is_unknown, has_changes, repeats & (gap > _MINUTES_TO_CORRECT))
 
 
 def _clock(time: Times | None, ratings: Ints, group: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """What every flag shares: its record, and the bar that its evidence must clear."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from raterlens.arrays import Bools, Floats, ratio
+from raterlens.arrays import Bools, Floats, Ints, ratio
+from raterlens.ratings import Ratings
 
 FEWEST_RESPONSES = 10
-"""No flag rests on fewer shared responses than this."""
-ENOUGH_TO_CLEAR = 30
-"""On fewer shared responses than this, a rater without a flag is not yet called fine."""
+"""Nobody is called fine on fewer checked responses than this, or flagged by a single test."""
+ENOUGH_FOR_A_VERDICT = 30
+"""About this many shared responses rule out the documented faults in a sound rater."""
 _ALPHA_PER_KIND = 0.01
 """Every test is against the edge of normal variation, so a sound pool spends little of this."""
 _TYPES: dict[str, Any] = {
@@ -62,12 +64,15 @@ def flag_table(flags: list[Flag]) -> pd.DataFrame:
     )
 
 
-def statuses(names: pd.Index, flags: list[Flag], shared: Floats, judged: Bools) -> list[str]:
-    """A rater is not judged where no number of such reads would bring a verdict."""
-    current = {name for flag in flags if flag.ended is None for name in (flag.rater, flag.partner)}
-    flagged = np.array([name in current for name in names.tolist()])
-    cases = {"flagged": flagged, "not judged": ~judged, "fine": shared >= ENOUGH_TO_CLEAR}
-    return np.select(list(cases.values()), list(cases), "too few to tell").tolist()
+def covered_by(flag: Mapping[Any, Any] | pd.Series, ratings: Ratings, rows: Ints) -> Bools:
+    """Which of its rater's `rows` lie in a flag's stretch, criterion or task."""
+    if pd.notna(flag["scope"]):
+        facet = getattr(ratings, flag["kind"].removesuffix("_bias"))
+        return facet.labels[facet.codes[rows]] == flag["scope"]
+    if pd.isna(flag["began"]) or ratings.time is None:
+        return np.ones(len(rows), dtype=bool)
+    time = pd.DatetimeIndex(ratings.time[rows])
+    return (time >= flag["began"]) & ~(time >= flag["ended"])
 
 
 def in_points(size: float) -> str:

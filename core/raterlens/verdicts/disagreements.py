@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import rel_entr
 
-from raterlens.arrays import Floats, Ints, ratio, sum_by
+from raterlens.arrays import Floats, Ints, mean_by, ratio, sum_by
 from raterlens.groups import Groups
-from raterlens.monitoring.evidence import FEWEST_RESPONSES
 from raterlens.rasch.report import RaschReport
+from raterlens.verdicts.flags import FEWEST_RESPONSES
 
 _SMALLEST = 0.5**0.5
 """A rater with no error of their own disagrees about this share as often as a usual one."""
@@ -60,16 +60,26 @@ class Disagreements:
         expected = 1 - report.expected.by_rating[shared] / meetings.partners[shared]
         rater, responses = meetings.rater[shared], meetings.shared_responses
         per_rating = np.nan_to_num(ratio(responses, sum_by(rater, None, meetings.raters)))
-        totals = (per_rating * sum_by(rater, v, meetings.raters) for v in (missed, expected))
-        self.raters = Record(responses, *totals)
+        item = meetings.ratings.item[shared]
+        seen, due, ordinary = (
+            per_rating * sum_by(rater, values, meetings.raters)
+            for values in (missed, expected, mean_by(item, expected, 0)[item])
+        )
+        # An extreme severity raises the disagreement expected. Falling short of that, but not of
+        # the pool's on the same items, is no sign of copying.
+        self.raters = Record(responses, seen, np.minimum(due, ordinary))
         self.worth = self._worth_of_a_response(shared, missed - expected)
         counts = report.expected
         responses_met = meetings.pairs.responses * (counts.pair_opportunities > 0)
         per_pair = responses_met / counts.pair_opportunities.clip(1)
+        rate = np.nan_to_num(ratio(ordinary, responses))
         self.pairs = Record(
             responses_met,
             per_pair * (counts.pair_opportunities - counts.pair_observed),
-            per_pair * (counts.pair_opportunities - counts.pair_expected),
+            np.minimum(
+                per_pair * (counts.pair_opportunities - counts.pair_expected),
+                responses_met * (rate[meetings.pairs.first] + rate[meetings.pairs.second]) / 2,
+            ),
         )
         # Against the pool's own share, so that an excess common to all accuses nobody.
         typical = self.raters.share[responses >= FEWEST_RESPONSES]

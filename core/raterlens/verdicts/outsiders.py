@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from raterlens.arrays import Bools, Floats, ratio
-from raterlens.monitoring.evidence import Flag, bar
 from raterlens.reliability.structure import Structure
+from raterlens.verdicts.flags import Flag, bar
 
 _PULL_THAT_MATTERS = 0.6
 """Share of the way from a member's tie with another cluster to an equal tie with both."""
@@ -56,6 +56,6 @@ def consistent_with_self(
     message = (
         f"{erratic.rater} repeats their own scores well (correlation {retest:.2f} on "
         f"{papers:,.0f} re-reads) but ranks responses unlike colleagues ({erratic.responses:,} "
-        "shared); ask what they look for in a response, and compare that with the rubric."
+        "checked); ask what they look for in a response, and compare that with the rubric."
     )
     return replace(erratic, kind="apart", message=message)

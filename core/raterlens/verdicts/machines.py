@@ -12,10 +12,10 @@ import numpy as np
 
 from raterlens.agreement.observed import Comparisons
 from raterlens.arrays import Bools, Floats, Ints
-from raterlens.monitoring.copying import copying_shape, pool_pattern
-from raterlens.monitoring.disagreements import Disagreements, Record
-from raterlens.monitoring.evidence import FEWEST_RESPONSES, Flag, bar
 from raterlens.rasch.report import RaschReport
+from raterlens.verdicts.copying import copying_shape, pool_pattern
+from raterlens.verdicts.disagreements import Disagreements, Record
+from raterlens.verdicts.flags import FEWEST_RESPONSES, Flag, bar
 
 _EDGE = 0.92
 """Many sound raters disagree only this share as often as expected."""

@@ -7,12 +7,13 @@ import numpy as np
 
 from raterlens.agreement.meetings import Meetings, group_sizes
 from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_by
-from raterlens.monitoring.effects import LEVEL_TOLERATED, level_that_matters
-from raterlens.monitoring.evidence import FEWEST_RESPONSES, Flag, bar, in_points
 from raterlens.reliability.reads import Reads
+from raterlens.verdicts.flags import FEWEST_RESPONSES, Flag, bar, in_points
 
-_WIDER = 1.15
-"""Sound raters differ more on a single criterion than on the whole, so both bounds are wider."""
+_TOLERATED, _MATTERS = 0.21, 0.345
+"""In standard deviations of the scores: the edge of the sound, and a size that matters."""
+_BEYOND_THE_REST = 0.87
+"""The share of that size by which the rater must differ from their own level elsewhere."""
 _UNUSUAL = 3.5
 """Times the middle rater's own unevenness. Real raters all have some; few have this much."""
 _WORTH_A_FIT = 3.0
@@ -61,7 +62,7 @@ def _compare(
     rest, rest_se = (
         v * _exchange(here, elsewhere) for v in (elsewhere.levels.level, elsewhere.levels.se)
     )
-    matters, tolerated = _WIDER * level_that_matters(here), _WIDER * LEVEL_TOLERATED * here.score_sd
+    matters, tolerated = _level_that_matters(here), _TOLERATED * here.score_sd
     beyond_rest = (level - rest) * np.sign(level)
     evidence = np.minimum(
         ratio(np.abs(level) - tolerated, se), ratio(beyond_rest, np.hypot(se, rest_se))
@@ -69,7 +70,9 @@ def _compare(
     shared = here.meetings.shared_responses
     contrasts = np.abs(level - rest)[np.isfinite(level - rest) & (shared >= FEWEST_RESPONSES)]
     unusual = _UNUSUAL * np.median(contrasts) if len(contrasts) > 4 else 0
-    is_large = (np.abs(level) >= matters) & (beyond_rest >= max(matters / _WIDER, unusual))
+    is_large = (np.abs(level) >= matters) & (
+        beyond_rest >= max(_BEYOND_THE_REST * matters, unusual)
+    )
     is_judged = judged & (group_sizes(here.levels.group) > 2)
     for rater in np.flatnonzero(is_judged & is_large & (evidence >= bar(tests, shared))).tolist():
         name = here.meetings.ratings.rater.labels[rater]
@@ -90,6 +93,14 @@ def _compare(
             scope=scope,
         )
         yield ConfinedFlag(flag, bool(rest[rater] * np.sign(size) < matters / 2))
+
+
+def _level_that_matters(reads: Reads) -> float:
+    """Also over a quarter of a step, or a tenth of the range on a very short scale."""
+    ratings = reads.meetings.ratings
+    least = np.nan_to_num([min(scale.step * 0.29, scale.span * 0.115) for scale in ratings.scales])
+    on_usual_scale = least[ratings.scale] / reads.unit[reads.of_rating]
+    return max(_MATTERS * reads.score_sd, float(on_usual_scale.mean()))
 
 
 def _exchange(here: Reads, elsewhere: Reads) -> Floats:

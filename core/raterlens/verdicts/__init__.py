@@ -1,0 +1,1 @@
+"""The evidence on each rater: flags, status, accuracy, and whom to back-read."""

@@ -1,0 +1,270 @@
+"""Every read that can speak about a rater: their own, and those that it can be set against."""
+
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, repeated, sum_by
+from raterlens.groups import Groups
+from raterlens.ratings import Facet, Ratings, ReadType
+
+UNTIMED = np.iinfo(np.int64).min
+"""The `time` of a read that has none. It comes before every other."""
+_SELDOM = 0.1
+"""Reading alone less often than this hardly makes a rater a first reader."""
+
+
+class Source(IntEnum):
+    """Where a score came from. Only peers are judged, and only they set the standard."""
+
+    PEER = 0
+    ENGINE = 1
+    BACK_READ = 2
+    """An adjudication too: both are made knowing the first score."""
+    KEY = 3
+
+
+def times(ratings: Ratings) -> Ints:
+    """Each rating's time in microseconds, or `UNTIMED`."""
+    if ratings.time is None:
+        return repeated(UNTIMED, len(ratings))
+    return ratings.time.astype("datetime64[us]", copy=False).view(np.int64)
+
+
+def with_every_source(ratings: Ratings) -> Ratings:
+    """The ratings that are evidence, with each key as one more rating.
+
+    Of R raters, number r's back-reads are those of scorer R + r, and keys those of scorer 2 R.
+    Re-reads count only on validity papers, and a resolved score is no read at all.
+    """
+    raters, keys = ratings.rater.size, ratings.true_score
+    is_informed = ratings.read_type > ReadType.SECOND
+    counts = ratings.read_type != ReadType.RESOLVED
+    if ratings.reading.any():
+        is_first = np.zeros(len(ratings), dtype=bool)
+        is_first[Groups.of(ratings.response.codes, ratings.item, ratings.rater.codes).starts] = True
+        counts &= is_first | is_informed | (keys is not None and np.isfinite(keys))
+    if keys is None and not is_informed.any():
+        return ratings.take(counts)
+    rows = np.flatnonzero(counts)
+    cell = Groups.of(ratings.response.codes, ratings.item).index
+    keyed = rows[:0] if keys is None else rows[np.isfinite(keys[rows])]
+    keyed = keyed[Groups.of(cell[keyed]).starts]
+    scorer = np.r_[
+        (ratings.rater.codes + raters * is_informed)[rows], np.full(len(keyed), 2 * raters)
+    ]
+    score = np.r_[ratings.score[rows], [] if keys is None else keys[keyed]]
+    rows = np.r_[rows, keyed]
+    order = np.argsort(cell[rows] * (2 * raters + 1) + scorer, kind="stable")
+    names = ratings.rater.labels
+    chosen = ratings.take(rows[order])
+    return replace(
+        chosen,
+        rater=Facet(scorer[order], names.append([names, pd.Index(["Key"])])),
+        score=score[order],
+        reading=chosen.reading * (scorer[order] < raters),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One entry per read, sorted by response, task, scorer and sitting."""
+
+    raters: int
+    response: Ints
+    task: Ints
+    """A code for each `topic` or, where raters fall into schools, for each school's view of it."""
+    topic: Ints
+    """A task; or a task's criterion, where each criterion goes to readers of its own."""
+    scorer: Ints
+    source: Ints
+    value: Floats
+    """The mean of the read's scores, in points, allowing for any criteria left blank."""
+    scores: Ints
+    scale: Ints
+    time: Ints
+    row: Ints
+    """One of the read's ratings, in those that `with_every_source` gave."""
+
+    @classmethod
+    def of(cls, ratings: Ratings, is_engine: Bools, cluster: Floats | None) -> "Evidence":
+        """From the result of `with_every_source`. `cluster` is given where there are schools."""
+        task = _separately_read(ratings)
+        paper = Groups.of(ratings.response.codes, task).index
+        row: Ints = np.arange(len(ratings))
+        scores: Ints = np.ones(len(ratings), dtype=np.intp)
+        value = ratings.score
+        if ratings.criterion.size > 1:
+            row, value, scores = _whole_reads(ratings, task, paper)
+        scorer, raters = ratings.rater.codes[row], len(is_engine)
+        source = np.r_[is_engine * Source.ENGINE, np.full(raters, Source.BACK_READ), Source.KEY]
+        reads = cls(
+            *(raters, ratings.response.codes[row], task[row], task[row], scorer, source[scorer]),
+            *(value, scores, ratings.scale[row], times(ratings)[row], row),
+        )
+        return reads if cluster is None else reads._by_school(cluster)
+
+    def _by_school(self, cluster: Floats) -> "Evidence":
+        """Another school's read says as much of a paper as the candidate's other tasks do."""
+        school = np.nan_to_num(np.append(cluster, 1), nan=1).astype(np.intp) - 1
+        task = self.topic * (school.max() + 1) + school[self.rater] * self.is_peer
+        return replace(self, task=task).take(np.lexsort((task, self.response)))
+
+    def __len__(self) -> int:
+        return len(self.scorer)
+
+    def take(self, reads: Bools | Ints) -> "Evidence":
+        if reads.dtype == bool and reads.all():
+            return self
+        return Evidence(self.raters, *(getattr(self, f.name)[reads] for f in fields(self)[1:]))
+
+    @cached_property
+    def rater(self) -> Ints:
+        """The person or engine behind each read; for a key, one past the last rater."""
+        return self.scorer - self.raters * (self.scorer >= self.raters)
+
+    @cached_property
+    def is_peer(self) -> Bools:
+        return self.source == Source.PEER
+
+    @cached_property
+    def papers(self) -> Groups:
+        return Groups.of(self.response, self.task)
+
+    @cached_property
+    def responses(self) -> Groups:
+        """Of papers, not of reads."""
+        return Groups.of(self.response[self.papers.starts])
+
+    @cached_property
+    def has_other_tasks(self) -> bool:
+        return len(self.responses) < len(self.papers)
+
+    @cached_property
+    def _same_paper(self) -> Ints | None:
+        """A code for each rater on each paper; None if nobody read a paper twice."""
+        if (
+            self.scorer.max(initial=0) < self.raters
+            and (np.diff(self.scorer) != 0)[np.diff(self.papers.index) == 0].all()
+        ):
+            return None
+        return self._shared_code(self.papers.index)
+
+    @cached_property
+    def same_response(self) -> Ints | None:
+        """A code for each rater on each response; None if nobody read a response twice."""
+        return self._shared_code(self.response) if self.has_other_tasks else self._same_paper
+
+    def _shared_code(self, work: Ints) -> Ints | None:
+        code, distinct = pd.factorize(work * (self.raters + 1) + self.rater)
+        return code if len(distinct) < len(self) else None
+
+    def by_others(self, values: Floats) -> Floats:
+        """For each read, the total over other raters' reads of the same paper."""
+        return self.papers.total(values)[self.papers.index] - _own(self._same_paper, values)
+
+    def on_other_tasks(self, by_paper: Floats) -> Floats:
+        """For each read, the total over the response's papers that its rater did not read."""
+        paper = self.papers.index
+        once = by_paper[paper] / self._sittings
+        return self.responses.total(by_paper)[self.responses.index][paper] - _own(
+            self.same_response, once
+        )
+
+    @cached_property
+    def _sittings(self) -> Floats:
+        return _own(self._same_paper, np.ones(len(self)))
+
+    @cached_property
+    def partners(self) -> Floats:
+        """How many reads of the same paper each is set against, a key being one."""
+        return self.by_others(np.ones(len(self)))
+
+    @cached_property
+    def other_tasks(self) -> Floats:
+        """How many of the candidate's other papers, read by others, each is set against."""
+        if not self.has_other_tasks:
+            return np.zeros(len(self))
+        return self.on_other_tasks(np.ones(len(self.papers))).round()
+
+    @cached_property
+    def lone_partner(self) -> Ints:
+        """The scorer of the paper's only other read; -1 where there are more, or a key."""
+        others = self.by_others(self.scorer * 1.0).round().astype(np.intp)
+        return np.where((self.partners == 1) & ~self.is_keyed, others, -1)
+
+    @cached_property
+    def beside(self) -> dict[Source, Bools]:
+        """For each source, whether each read's paper has someone else's read from it."""
+        return {source: self.by_others((self.source == source) * 1.0) > 0 for source in Source}
+
+    @cached_property
+    def is_keyed(self) -> Bools:
+        return (self.papers.total(self.source == Source.KEY) > 0)[self.papers.index]
+
+    @cached_property
+    def _alone(self) -> tuple[Floats, Floats]:
+        """For each read, how often its scorer is a paper's only peer, and the most on its paper."""
+        peers = self.papers.total(self.is_peer)[self.papers.index]
+        alone = mean_by(self.scorer, (self.is_peer & (peers == 1)) * 1.0, 0)[self.scorer]
+        return alone, np.maximum.reduceat(alone, self.papers.starts)[self.papers.index]
+
+    @cached_property
+    def follows(self) -> Floats:
+        """From 0 to 1, how far each read is a second look at a paper dealt to someone else.
+
+        A paper was dealt to the one of its readers who most often reads alone.
+        """
+        alone, most = self._alone
+        return np.nan_to_num(ratio(most - alone, np.maximum(most, _SELDOM))) * ~self.is_keyed
+
+    @property
+    def was_dealt(self) -> Bools:
+        """True for at least one read of each paper."""
+        return np.equal(*self._alone)
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return bool(len(self) and self.time.min() < self.time.max())
+
+    @cached_property
+    def in_turn(self) -> Ints:
+        """The reads in order of scorer, then of time."""
+        order = np.argsort(self.time, kind="stable") if self.is_timed else np.arange(len(self))
+        narrow = self.scorer[order].astype(np.min_scalar_type(2 * self.raters))
+        return order[np.argsort(narrow, kind="stable")]
+
+
+def _own(code: Ints | None, values: Floats) -> Floats:
+    return values if code is None else sum_by(code, values, 0)[code]
+
+
+def _separately_read(ratings: Ratings) -> Ints:
+    """A code for each task, or for each criterion if readers mostly get one criterion of many."""
+    if ratings.criterion.size == 1:
+        return ratings.task.codes
+    papers = Groups.of(ratings.response.codes, ratings.task.codes)
+    reads = papers.summed(ratings.rater.codes, ratings.rater.size).nnz
+    cells = len(Groups.of(ratings.response.codes, ratings.item))
+    scores_in_a_read, criteria_in_a_paper = len(ratings) / reads, cells / len(papers)
+    return ratings.item if scores_in_a_read < criteria_in_a_paper / 2 + 0.25 else ratings.task.codes
+
+
+def _whole_reads(ratings: Ratings, task: Ints, paper: Ints) -> tuple[Ints, Floats, Ints]:
+    """Each read's first rating, value and number of scores, on the comparable criteria."""
+    cells = Groups.of(ratings.response.codes, ratings.item)
+    is_shared = (cells.sizes > 1)[cells.index]
+    rows = np.flatnonzero(is_shared | (sum_by(paper, is_shared, 0) == 0)[paper])
+    sittings = int(ratings.reading.max(initial=0)) + 1
+    key = ((paper * ratings.rater.size + ratings.rater.codes) * sittings + ratings.reading)[rows]
+    order = np.argsort(key, kind="stable")
+    rows, reads = rows[order], Groups.of(key[order])
+    items, item = compact(ratings.item)
+    item_mean, task_of_item = mean_by(item, ratings.score, 0), np.zeros(len(items), dtype=np.intp)
+    task_of_item[item] = task
+    easiness = item_mean - mean_by(task_of_item, item_mean, 0)[task_of_item]
+    value = reads.mean((ratings.score - easiness[item])[rows])
+    return rows[reads.starts], value.round(9), reads.sizes

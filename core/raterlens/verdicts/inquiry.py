@@ -1,0 +1,186 @@
+"""The model at work: fit the habits, watch each rater, divide suspects' histories, refit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from raterlens.arrays import Bools, Floats, Ints, sum_by
+from raterlens.groups import Groups
+from raterlens.verdicts.fit import Fit, fit_habits
+from raterlens.verdicts.flags import FEWEST_RESPONSES
+from raterlens.verdicts.habits import HABITS, KINDS, SOUND
+from raterlens.verdicts.likelihood import Likelihood
+from raterlens.verdicts.pool import Pool
+from raterlens.verdicts.spells import Spells
+from raterlens.verdicts.stretches import Stretch, divide, turning_point
+from raterlens.verdicts.watch import Blocks, watch
+
+_FACTOR_PER_RATER = 6
+"""The bar is this times the number of raters. Ville's inequality then bounds the share of sound
+pools that ever raise a flag at 1 in 6. Evidence comes in jumps that overshoot the bar, and the
+measured share is about a fifth of the bound."""
+_FEWEST_TESTS = 30
+"""A small pool knows its own usual rater less well, so it is held to the bar of this many."""
+_DECISIVE = 20
+"""The Bayes factor that rules a fault out, or that a suspect's further stretch needs."""
+_FEWEST_TO_FLAG = 5
+_LIKELY = 0.1
+"""With this chance of any fault at present, a rater is not called fine."""
+_MOSTLY = 0.5
+_MOST_FITS = 4
+_READS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    """A stretch in which a rater's habit was faulty beyond doubt."""
+
+    rater: int
+    kind: str
+    reads: Ints
+    """Those of `Pool.reads` in it, in order."""
+    log_factor: float
+    began: int | None
+    """The time of its first read; None if the rater's history begins with it."""
+    ended: int | None
+    """The time of the first read after it; None while it goes on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Histories:
+    """Some raters' reads in order, with their likelihood under each habit, block by block."""
+
+    reads: Ints
+    rater: Ints
+    blocks: Blocks
+    log_likelihood: Floats
+    prior: Floats
+
+
+class Inquiry:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.is_heard = pool.has_colleagues | pool.has_keys
+        self._bar = np.log(max(self.is_heard.sum(), _FEWEST_TESTS) * _FACTOR_PER_RATER)
+        self.spells = Spells.of(pool.reads.raters, [])
+        for fits in range(1, _MOST_FITS + 1):
+            # A change shows in the partners' gaps too, until the fit knows whose it is.
+            self.fit: Fit = fit_habits(pool, self.spell_of_read, len(self.spells))
+            self.likelihood = Likelihood.of(pool, self.fit)
+            spells = self._hear()
+            is_settled = np.array_equal(spells.rater, self.spells.rater)
+            if is_settled or fits < _MOST_FITS:
+                self.spells = spells
+            if is_settled:
+                break
+        self.converged = self.fit.converged
+
+    @property
+    def spell_of_read(self) -> Ints:
+        reads = self.pool.reads
+        return self.spells.find(reads.rater * reads.is_peer, reads.time)
+
+    def histories(
+        self, chosen: Bools, likelihood: Likelihood, position: Ints
+    ) -> Iterator[Histories]:
+        """The `chosen` of all reads, some raters at a time, at `position` in `likelihood`."""
+        everything = self.pool.everything
+        in_turn = everything.in_turn
+        scorers = Groups.of(everything.scorer[in_turn])
+        moments = Groups.of(scorers.index, everything.time[in_turn])
+        before = moments.starts[moments.index] - scorers.starts[scorers.index]
+        order, before = in_turn[chosen[in_turn]], before[chosen[in_turn]]
+        raters = Groups.of(everything.rater[order])
+        parts = Groups.of(raters.starts[raters.index] // _READS_AT_ONCE)
+        for part in map(slice, parts.starts, parts.starts + parts.sizes):
+            rater, reads = everything.rater[order[part]], position[order[part]]
+            blocks = Blocks.of(rater, everything.time[order[part]], before[part])
+            rater = rater[blocks.starts[blocks.raters.starts]]
+            table = likelihood.by_block(reads, blocks.starts)
+            yield Histories(reads, rater, blocks, table, HABITS.prior(self._is_two_point[rater]))
+
+    @cached_property
+    def _is_two_point(self) -> Bools:
+        cuts, everything = self.pool.cuts, self.pool.everything
+        return sum_by(everything.rater, cuts.bands_in_ladder[cuts.ladder] > 2, 0) == 0
+
+    def _hear(self) -> Spells:
+        """Finds `faults` and `is_cleared`, and returns the spells that they imply."""
+        pool = self.pool
+        self.faults: list[Fault] = []
+        self.is_cleared = np.zeros(pool.reads.raters, dtype=bool)
+        changes = []
+        chosen = pool.is_checked.copy()
+        chosen[chosen] = pool.is_voter & np.append(self.is_heard, False)[pool.reads.rater]
+        position = pool.is_checked.cumsum() - 1
+        for found in self.histories(chosen, self.likelihood, position):
+            watched, raters = (
+                watch(found.blocks, found.log_likelihood, found.prior),
+                found.blocks.raters,
+            )
+            latest = np.add.reduceat(found.log_likelihood, raters.starts)
+            for suspect in np.flatnonzero(watched.log_factor >= self._bar).tolist():
+                blocks = slice(
+                    raters.starts[suspect], raters.starts[suspect] + raters.sizes[suspect]
+                )
+                stretches = divide(found.log_likelihood[blocks], found.prior[suspect])
+                latest[suspect] = found.log_likelihood[blocks][stretches[-1].start :].sum(0)
+                edges = np.append(found.blocks.starts, len(found.reads))[
+                    blocks.start : blocks.stop + 1
+                ]
+                changes += self._record(int(found.rater[suspect]), found.reads, edges, stretches)
+            is_unlikely = watched.chance_now[:, HABITS.sound :].sum(1) < _LIKELY
+            self.is_cleared[found.rater] = is_unlikely & _rules_out_faults(latest, found.prior)
+        self.is_cleared &= pool.checked_responses >= FEWEST_RESPONSES
+        return Spells.of(pool.reads.raters, changes)
+
+    def _record(
+        self, rater: int, reads: Ints, edges: Ints, stretches: list[Stretch]
+    ) -> list[tuple[int, int]]:
+        """Keeps a suspect's proven faults, and returns the changes of habit around them."""
+        time = self.pool.reads.time
+        bounds = [edges[0]]
+        for earlier, later in pairwise(stretches):
+            first = max(edges[later.start - 1], bounds[-1])
+            near = reads[first : edges[later.start + 1]]
+            chances = self.likelihood.by_block(near, np.arange(len(near)))
+            preference = chances[:, earlier.habit] - chances[:, later.habit]
+            bounds.append(first + turning_point(preference, time[near]))
+        bounds.append(edges[-1])
+        moments = [int(time[reads[bound]]) for bound in bounds[1:-1]]
+        found = [
+            Fault(rater, KINDS[stretch.kind], reads[slice(*ends)], stretch.log_factor, *dates)
+            for stretch, ends, dates in zip(
+                stretches, pairwise(bounds), pairwise([None, *moments, None]), strict=True
+            )
+            if stretch.kind != SOUND and stretch.log_factor >= np.log(_DECISIVE)
+        ]
+        response = self.pool.reads.response
+        found = [f for f in found if len(np.unique(response[f.reads])) >= _FEWEST_TO_FLAG]
+        if len(stretches) > 1:
+            found = [fault for fault in found if not self._rests_on_one_partner(fault.reads)]
+        self.faults += found
+        return [(rater, moment) for moment in moments] if found else []
+
+    def _rests_on_one_partner(self, stretch: Ints) -> bool:
+        """Whether two raters read mostly with each other then, so that either may have changed."""
+        reads = self.pool.reads
+        partners = reads.lone_partner[stretch]
+        counts = np.bincount(partners + 1)[1:]
+        if counts.max(initial=0) <= _MOSTLY * len(stretch):
+            return False
+        began, ended = reads.time[stretch[[0, -1]]]
+        is_then = (reads.scorer == counts.argmax()) & (reads.time >= began) & (reads.time <= ended)
+        elsewhere = is_then & (reads.lone_partner != reads.scorer[stretch[0]])
+        return bool(elsewhere.sum() < _MOSTLY * counts.max())
+
+
+def _rules_out_faults(log_likelihood: Floats, prior: Floats) -> Bools:
+    """For each rater, whether each documented fault is decisively less likely than none."""
+    joint = prior * np.exp((log_likelihood - log_likelihood.max(1, keepdims=True)).clip(-60))
+    kinds = HABITS.documented.astype(np.float32)
+    sound = joint[:, : HABITS.sound].sum(1, keepdims=True)
+    return (_DECISIVE * (joint @ kinds) <= sound * (prior @ kinds)).all(1)

@@ -1,0 +1,52 @@
+"""Which papers were checked because of the score that they got, such as every fail.
+
+Such a score is low because it was chosen, and says nothing about its rater until that is allowed
+for. What remains is how the check came out given the score.
+"""
+
+import numpy as np
+
+from raterlens.arrays import Bools, Floats, mean_by, ratio, sum_by
+from raterlens.verdicts.evidence import Evidence
+
+_CLEAR = 9.0
+"""Chi-square on 2 d.f., which chance passes 1 time in 100. A wrong yes costs only some power."""
+_SHIFT_THAT_MATTERS = 0.15
+"""In SDs of scores. A whole pool's checked papers can differ clearly and yet by nothing much."""
+
+
+def chosen_by_score(reads: Evidence, impression: Floats) -> Bools:
+    """For each read, whether it came first and its rater's checked scores are unlike the rest."""
+    is_ordinary = reads.is_peer & ~reads.is_keyed
+    is_checked, is_alone = is_ordinary & (reads.partners > 0), is_ordinary & (reads.partners == 0)
+    if not (is_checked.any() and is_alone.any()):
+        return np.zeros(len(reads), dtype=bool)
+    is_checked &= _came_first(reads)
+    rater, size = reads.rater, reads.raters + 1
+    counts = [sum_by(rater, part, size) for part in (is_checked, is_alone)]
+    information = np.nan_to_num(ratio(counts[0] * counts[1], counts[0] + counts[1]))
+    centred = (
+        impression
+        - np.nan_to_num(mean_by(rater, impression, size, (is_checked | is_alone) * 1.0))[rater]
+    )
+    # Of the mean, and of the variance on a scale with the same standard error.
+    shifts = np.nan_to_num(
+        [
+            mean_by(rater, values, size, is_checked * 1.0)
+            - mean_by(rater, values, size, is_alone * 1.0)
+            for values in (centred, centred**2 / 2**0.5)
+        ]
+    ) / max(float(impression.std()), 1e-9)
+    common = float(np.sum(np.nan_to_num(ratio(shifts @ information, information.sum())) ** 2))
+    is_the_rule = common * information.sum() > _CLEAR and common > _SHIFT_THAT_MATTERS**2
+    return is_checked & (is_the_rule | ((shifts**2).sum(0) * information > _CLEAR))[rater]
+
+
+def _came_first(reads: Evidence) -> Bools:
+    """By who mostly reads alone, or else by the clock."""
+    papers = reads.papers
+    is_followed = reads.by_others(reads.follows) > reads.partners / 2
+    earliest, latest = (
+        end.reduceat(reads.time, papers.starts)[papers.index] for end in (np.minimum, np.maximum)
+    )
+    return is_followed | ((reads.follows < 0.5) & (reads.time == earliest) & (earliest < latest))

@@ -1,0 +1,65 @@
+"""What each read is worth as evidence. Reads that share a doubt or an error count for less."""
+
+import numpy as np
+import pandas as pd
+
+from raterlens.arrays import Floats, ratio, sum_by
+from raterlens.verdicts.fit import Fit
+from raterlens.verdicts.pool import Pool
+
+_VOUCHED_FOR = 2.0
+"""The reads' worth of trust in a scorer whom nobody else has checked."""
+
+
+def read_weights(pool: Pool, fit: Fit) -> Floats:
+    """From 0 to 1, for each checked read."""
+    alike = _repeats(pool, fit.surprise) * _streaks(pool, fit.surprise)
+    return pool.independence * _vouched_for(pool) / (fit.batch_effect * alike)
+
+
+def _vouched_for(pool: Pool) -> Floats:
+    """The share of a lone partner's comparisons that are with others.
+
+    A partner is a measure only as far as others have measured them. As with conductances in
+    series, n papers beside a partner who has m elsewhere are worth n m / (n + m).
+    """
+    reads = pool.reads
+    scorers = 2 * reads.raters + 1
+    is_pair = reads.lone_partner >= 0
+    partner = reads.lone_partner[is_pair]
+    together = pd.factorize(reads.scorer[is_pair] * scorers + partner)[0]
+    whole = sum_by(reads.scorer, None, scorers)[partner] + _VOUCHED_FOR
+    weight = np.ones(len(reads))
+    weight[is_pair] = 1 - np.bincount(together)[together] / whole
+    return weight.clip(0)
+
+
+def _repeats(pool: Pool, surprise: Floats) -> Floats | float:
+    """The design effect of one rater's several reads of one response, which err alike."""
+    code = pool.reads.same_response
+    if code is None:
+        return 1.0
+    others = np.bincount(code)[code] - 1
+    alike = surprise @ (sum_by(code, surprise, 0)[code] - surprise)
+    correlation = np.nan_to_num(ratio(alike, others @ surprise**2))
+    return 1 + others * float(np.clip(correlation, 0, 1))
+
+
+def _streaks(pool: Pool, surprise: Floats) -> float:
+    """The design effect of papers from one school or sitting, which err alike in a row."""
+    reads = pool.reads
+    if not reads.is_timed:
+        return 1.0
+    order = reads.in_turn[pool.is_voter[reads.in_turn]]
+    rater, surprise = reads.rater[order], surprise[order]
+    follows = (np.diff(rater) == 0) & (np.diff(reads.time[order]) > 0)
+    follows &= np.diff(reads.response[order]) != 0
+    lagged = ratio(
+        sum_by(rater[1:], surprise[1:] * surprise[:-1] * follows, reads.raters),
+        sum_by(rater, surprise**2, reads.raters),
+    )
+    if not np.isfinite(lagged).any():
+        return 1.0
+    # The middle rater's, since a drift is itself a streak; and only what chance does not explain.
+    usual = np.clip(np.nanmedian(lagged) - 1.5 / np.sqrt(max(follows.sum(), 1)), 0, 0.9)
+    return float((1 + usual) / (1 - usual))
