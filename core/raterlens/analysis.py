@@ -179,7 +179,11 @@ class Analysis:
     @cached_property
     def middle_rater(self) -> pd.Series:
         """The median of each figure in `raters`, among those who have it."""
-        return self.raters.drop(columns=["group", "cluster", "status"]).astype(float).median()
+        return (
+            self.raters.drop(columns=["group", "compared_group", "cluster", "status"])
+            .astype(float)
+            .median()
+        )
 
     @cached_property
     def responses(self) -> pd.DataFrame:

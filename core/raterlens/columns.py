@@ -7,7 +7,7 @@ RATERS = (
     *("mic", "daf", "rit", "cluster", "daf_in_cluster"),
     *("reliability", "reliability_low", "reliability_high", "error_of_measurement"),
     *("retest", "retest_responses"),
-    *("typical_error", "typical_error_se", "rank", "rank_low", "rank_high"),
+    *("typical_error", "typical_error_se", "rank", "rank_low", "rank_high", "compared_group"),
     *("validity_reads", "validity_exact", "validity_adjacent", "validity_bias", "pace", "status"),
 )
 PERSONAL = (

@@ -83,6 +83,11 @@ TERMS: dict[str, Term] = {
         "other tasks.",
         "count",
     ),
+    "compared_group": Term(
+        "Compared group",
+        "Raters whom some evidence links. Levels and ranks hold within one.",
+        "count",
+    ),
     "compared_groups": Term(
         "Compared groups", "Sets of raters whose levels can be compared, by any evidence.", "count"
     ),

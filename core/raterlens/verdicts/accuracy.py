@@ -208,14 +208,18 @@ def _profile_error(reads: Reads) -> tuple[Floats, Floats]:
     return estimate.clip(0), excess.var() / system.diagonal
 
 
-def ranks(error: Floats, se: Floats) -> dict[str, Floats]:
-    """1 is best. The range spans every place held by someone not clearly better or worse."""
+def ranks(error: Floats, se: Floats, group: Floats) -> dict[str, Floats]:
+    """1 is the best of a group. The range spans the places of all not clearly better or worse."""
     known = np.isfinite(error)
     low, high = error - _APART * se, error + _APART * se
-    better = np.searchsorted(np.sort(high[known]), low)
-    not_worse = np.searchsorted(np.sort(low[known]), high, "right")
+    # Moved this far apart, no two groups' ranges overlap, and one search serves them all.
+    shift = np.nan_to_num(group) * 2 * (np.nanmax(high - low + error, initial=0) + 1)
+    low, high = low + shift, high + shift
+    before = np.searchsorted(np.sort(shift[known]), shift)
+    better = np.searchsorted(np.sort(high[known]), low) - before
+    not_worse = np.searchsorted(np.sort(low[known]), high, "right") - before
     return {
-        "rank": pd.Series(error).round(9).rank(method="min").to_numpy(),
+        "rank": pd.Series(error).round(9).groupby(shift).rank(method="min").to_numpy(),
         "rank_low": np.where(known, better + 1, np.nan),
         "rank_high": np.where(known, not_worse, np.nan),
     }

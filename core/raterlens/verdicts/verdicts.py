@@ -124,20 +124,21 @@ class Verdicts:
         checked = pool.checked_reads
         groups = number_groups(pool.group, checked > 0)
         found = Findings(
-            {"checked": checked.astype(int)},
+            {"checked": checked.astype(int), "compared_group": groups},
             {
                 "compared_groups": int(np.nanmax(groups, initial=0)),
                 "verdicts_converged": self.inquiry.converged,
             },
             notes=list(self._notes()),
         )
+        found.explain(("compared_group",), "Only a rater whose work was checked is in a group.")
         if not checked.any():
             return found
         is_ranked = pool.has_colleagues & ~is_dependent & (checked >= _FEWEST_TO_RANK)
         error, se = (
             np.where(is_ranked, v, np.nan) for v in accuracy.typical_error(self._by_criterion)
         )
-        found.raters |= ranks(error, se) | {
+        found.raters |= ranks(error, se, groups) | {
             "level": np.where(pool.is_comparable, accuracy.level, np.nan),
             "typical_error": error * accuracy.span,
             "typical_error_se": se * accuracy.span,

@@ -121,7 +121,7 @@ def _leaderboard(result: Analysis) -> Topic:
     board = board.assign(
         ranks=low.where(low == high, low + " to " + high).where(board["rank_low"].notna())
     )
-    group = ["group"] if sentences.unlinked(result) else []
+    group = ["compared_group"] if sentences.unlinked(result) else []
     figures = ["typical_error", "level", "exact", "reliability", "responses"]
     blank = tables.unexplained_blanks(board[figures])
     chart = Chart(
