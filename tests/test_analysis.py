@@ -73,7 +73,9 @@ def assert_same_figures(first, second, tolerance, shifted=0):
     theirs = theirs.set_axis(theirs.index.str[-len(ours.index[0]) :]).loc[ours.index]
     theirs[["mean", "fair_average"]] -= shifted
     # Groups and clusters of equal size are numbered by name.
-    figures = [name for name in ours if not name.startswith(("group", "cluster", "rank"))]
+    figures = [
+        name for name in ours if not name.startswith(("group", "compared_group", "cluster", "rank"))
+    ]
     close = {"atol": tolerance, "rtol": tolerance}
     pd.testing.assert_frame_equal(ours[figures], theirs[figures], **close)
     summaries = (pd.Series(result.summary, dtype=float) for result in (first, second))

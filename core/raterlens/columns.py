@@ -18,6 +18,7 @@ PERSONAL = (
 """The rater columns that pass judgement on a person."""
 COMPARATIVE = (
     *("level", "exact", "adjacent", "discrepant", "exact_expected", "rasch_kappa", "kappa", "qwk"),
+    "compared_group",
     *PERSONAL,
 )
 """The rater columns that need a partner."""

@@ -30,7 +30,7 @@ from raterlens.verdicts.adjudicators import unlabelled_adjudicators
 from raterlens.verdicts.flags import Flag
 from raterlens.verdicts.machines import machine_flags
 from raterlens.verdicts.outsiders import between_clusters, consistent_with_self
-from raterlens.verdicts.verdicts import RANKING, Verdicts
+from raterlens.verdicts.verdicts import ON_ANY_EVIDENCE, Verdicts
 
 _CATEGORY_FIGURES = ("exact", "adjacent", "discrepant", "kappa", "qwk", "alpha_nominal")
 _NO_PARTNER = "A rater who shares no independent read with a colleague cannot be compared."
@@ -77,7 +77,7 @@ class Pipeline:
         met = self.meetings.shared_responses > 0
         only_alone = {n for n in columns.COMPARATIVE if met.any() and not np.any(rows[n] & met)}
         if (self.verdicts.pool.checked_reads[~met] > 0).any():
-            only_alone -= {"level", *RANKING}
+            only_alone -= set(ON_ANY_EVIDENCE)
         return {
             name: _NO_PARTNER if name in only_alone and name not in unknown else reason
             for name, reason in found.reasons.items()
@@ -89,7 +89,7 @@ class Pipeline:
         if not self.meetings.is_shared.any():
             of_peers = {*columns.RATERS, *columns.SUMMARY}
             if self.verdicts.pool.checked_reads.any():
-                of_peers -= {"level", *RANKING}
+                of_peers -= set(ON_ANY_EVIDENCE)
             found.explain(sorted(of_peers), self._why_nothing_is_compared())
         if self.categorical is not self.meetings:
             reason = (

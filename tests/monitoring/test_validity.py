@@ -67,3 +67,28 @@ def test_without_keys_there_is_no_validity():
     result = analyze(simulate(replace(DAY, responses=100, validity=0), 1).ratings)
     assert result.validity is None
     assert result.raters["validity_exact"].isna().all()
+
+
+@pytest.mark.parametrize("pace", [60, None])
+def test_validity_rows_that_are_sent_again_count_once(pace):
+    ratings = simulate(replace(DAY, responses=100, pace=pace), 1).ratings
+    twice = analyze(pd.concat([ratings, ratings.dropna(subset="true_score")]))
+    pd.testing.assert_frame_equal(twice.validity.raters, analyze(ratings).validity.raters)
+    assert len(twice.ratings.set_aside) == 40 * 15
+
+
+@pytest.mark.parametrize(
+    ("later", "reads", "exact"), [("0min", 1, 1), ("4min", 1, 1), ("3h", 2, 0.5), ("1D", 2, 0.5)]
+)
+def test_a_correction_replaces_a_validity_read_and_a_later_one_adds_to_it(later, reads, exact):
+    first = pd.Timestamp("2026-06-01 09:00")
+    rows = [("v", "A", 2, 3, first), ("v", "A", 3, 3, first + pd.Timedelta(later))]
+    result = analyze(
+        pd.DataFrame(rows, columns=["response", "rater", "score", "true_score", "time"])
+    )
+    assert result.validity.raters.loc["A", ["reads", "exact"]].tolist() == [reads, exact]
+
+
+def test_without_times_papers_that_come_round_keep_their_matches_as_well_as_their_misses():
+    table = pd.DataFrame({"response": "v", "rater": "A", "score": [3, 3, 4, 3], "true_score": 3})
+    assert analyze(table).summary["validity_exact"] == 0.75

@@ -71,6 +71,9 @@ class Pace:
 def fast_readers(pace: Pace, seconds: Floats) -> Iterator[tuple[Flag, bool]]:
     """Raters far quicker than the pool, and whether it is too quick to have read the paper."""
     ratings = pace.ratings
+    # A back-read or an adjudication is other work than a first read, and often quicker.
+    is_blind = ratings.read_type[pace.row] <= ReadType.SECOND
+    pace = Pace(ratings, pace.row[is_blind], pace.seconds[is_blind])
     if not len(pace.row) or ratings.rater.size < 3:
         return
     share, evidence = pace.against_pool()

@@ -28,6 +28,7 @@ class Batches:
         # A paper that many read, or that has a key, was not drawn from anyone's batch.
         weight = ~everything.is_keyed * (1 - everything.follows) / everything.partners.clip(1)
         self._weight = weight[is_checked]
+        self._reads = sum_by(self._batch, self._weight, self._size)
         whole, checked = (self._moments(impression, w) for w in (weight, weight * is_checked))
         self._unchecked_mean, self._unchecked_variance = np.nan_to_num(np.subtract(whole, checked))
         papers = everything.papers
@@ -57,7 +58,7 @@ class Batches:
         swell, share = _apart_from(pull**2 - trust, pull, self._weight)
         response = share * by_batch(trust**2)
         excess = np.nan_to_num(ratio(by_batch(swell), response)) - seen**2
-        noise = by_batch(np.ones(len(swell))) * ratio(self._weight @ swell**2, self._weight.sum())
+        noise = self._reads * ratio(self._weight @ swell**2, self._weight.sum())
         information = np.nan_to_num(ratio(response**2, np.fmax(noise, 2 * response)))
         excess += loading**2 * self._unchecked_variance
         variance = 1 + _against_the_pool(excess, information, *_VARIANCES).mean

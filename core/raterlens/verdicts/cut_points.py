@@ -7,7 +7,7 @@ The cuts lie halfway between the two, which on two or three points are the same.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -127,7 +127,6 @@ class CutPoints:
         spacing = _IMPRESSIONS[1] - _IMPRESSIONS[0]
         place = ((cut - _IMPRESSIONS[0]) / spacing).clip(0, nodes - 1.001)
         node, part = ladder * nodes + place.astype(np.intp), place % 1
-        passes = ndtr((_IMPRESSIONS - _IMPRESSIONS[:, None])[..., None] / _SPREADS)
         tables = []
         for power in (value, value**2):
             step = np.diff(power, prepend=0) * ~is_lowest
@@ -135,9 +134,16 @@ class CutPoints:
                 np.r_[node, node + 1], np.r_[step * (1 - part), step * part], ladders * nodes
             )
             lowest = sum_by(ladder, power * is_lowest, ladders)
-            table = lowest[:, None] + steps.reshape(ladders, nodes) @ passes.reshape(nodes, -1)
+            table = lowest[:, None] + steps.reshape(ladders, nodes) @ _passes()
             tables.append(table.ravel())
         return tables[0], tables[1]
+
+
+@cache
+def _passes() -> Floats:
+    """For a cut at each node, the chance of passing it from each mean and spread."""
+    gaps = (_IMPRESSIONS - _IMPRESSIONS[:, None])[..., None]
+    return ndtr(gaps / _SPREADS).reshape(len(_IMPRESSIONS), -1)
 
 
 def _cuts(ladders: Groups, value: Floats, count: Floats) -> Floats:

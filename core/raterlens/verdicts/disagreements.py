@@ -70,7 +70,9 @@ class Disagreements:
         self.raters = Record(responses, seen, np.minimum(due, ordinary))
         self.worth = self._worth_of_a_response(shared, missed - expected)
         counts = report.expected
-        responses_met = meetings.pairs.responses * (counts.pair_opportunities > 0)
+        self.pair_responses = np.minimum(meetings.pairs.responses, counts.pair_opportunities)
+        # Two raters may meet on one question of a script, which is worth less than a rater's all.
+        responses_met = np.minimum(self.pair_responses, counts.pair_opportunities / self.worth)
         per_pair = responses_met / counts.pair_opportunities.clip(1)
         rate = np.nan_to_num(ratio(ordinary, responses))
         self.pairs = Record(

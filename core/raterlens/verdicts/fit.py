@@ -61,11 +61,10 @@ def fit_habits(pool: Pool, spell: Ints, spells: int) -> Fit:
     """The model, with one habit for each `spell` of a peer's checked reads."""
     scores, parameters = _Scores(pool), Parameters(pool, spell, spells)
     converged = not len(pool.reads)
-    for _ in range(0 if converged else _MOST_ROUNDS):
+    for _ in range(_MOST_ROUNDS):
         scores.foretell(parameters)
-        if converged := parameters.step(*scores.derivatives()):
+        if converged := converged or parameters.step(*scores.derivatives()):
             break
-    scores.foretell(parameters)
     slopes = scores.slopes
     shared = parameters.usual[SLOPE][pool.setting] * scores.quality.shared_doubt
     return Fit(

@@ -88,7 +88,7 @@ class _Inquiry(Disagreements):
             record, floor, _PAST_FLAWLESS, rater, partners
         ):
             return None
-        return self._flag(self.raters[rater], rater, None)
+        return self._flag(self.raters[rater], int(self.raters.responses[rater]), rater, None)
 
     def _examine_pair(self, pair: int) -> Flag | None:
         first, second = self.meetings.pairs.first[pair], self.meetings.pairs.second[pair]
@@ -97,7 +97,7 @@ class _Inquiry(Disagreements):
             self.pairs[pair], floor, _PAST_PAIR_FLOOR, first, np.array([second])
         ):
             return None
-        return self._flag(self.pairs[pair], first, second)
+        return self._flag(self.pairs[pair], int(self.pair_responses[pair]), first, second)
 
     def _is_confirmed(
         self, record: Record, floor: float, margin: float, rater: int, partners: Ints
@@ -114,12 +114,12 @@ class _Inquiry(Disagreements):
     def _pattern(self) -> Floats:
         return pool_pattern(self.comparisons, self.meetings.ratings.items, self.meetings.points)
 
-    def _flag(self, record: Record, rater: int, partner: int | None) -> Flag:
+    def _flag(self, record: Record, responses: int, rater: int, partner: int | None) -> Flag:
         seen, expected = (
             1 - record.observed / record.responses,
             1 - record.expected / record.responses,
         )
-        name, responses = self.names[rater], int(record.responses)
+        name = self.names[rater]
         figures = (
             f"{seen:.0%} of the time, where independent raters would {expected:.0%} "
             f"({responses:,} shared responses), and careful scoring alone does not explain it"

@@ -153,4 +153,6 @@ def _newton(
 
 
 def _rows_by(codes: Ints, rows: Floats, size: int) -> Floats:
-    return np.stack([sum_by(codes, row, size) for row in rows])
+    """`sum_by` for each row, in one pass."""
+    place = codes + size * np.arange(len(rows))[:, None]
+    return sum_by(place.ravel(), rows.ravel(), len(rows) * size).reshape(len(rows), size)

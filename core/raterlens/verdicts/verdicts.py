@@ -24,6 +24,8 @@ from raterlens.verdicts.pool import FEWEST_PEERS, Pool
 from raterlens.verdicts.sentences import Wording
 
 RANKING = ("typical_error", "typical_error_se", "rank", "rank_low", "rank_high")
+ON_ANY_EVIDENCE = ("level", "compared_group", *RANKING)
+"""The rater columns that need no partner, since a key or any other check will do."""
 _FEWEST_TO_RANK = 2
 _SIDE_EFFECTS = {
     # One score for everything misses the criteria that differ, and misses easy and hard ones.

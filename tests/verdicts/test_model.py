@@ -1,0 +1,79 @@
+"""The model's parts against their definitions."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import logsumexp
+from scipy.stats import norm
+
+from days import HABITS as SCORERS
+from days import Day, analyze, checked
+from raterlens.verdicts import fit, watch
+from raterlens.verdicts.habits import HABITS
+from raterlens.verdicts.likelihood import Forecasts
+
+PRIOR = HABITS.prior(np.array([False]))
+
+
+def test_the_prior_is_a_distribution_over_sound_habits_and_another_over_faults():
+    for prior in HABITS.prior(np.array([False, True])):
+        assert [part.sum() for part in np.split(prior, [HABITS.sound])] == pytest.approx([1, 1])
+
+
+def test_a_scores_likelihood_is_the_normal_chance_of_its_band():
+    low, high = np.array([-9, -0.4, 1.2]), np.array([-0.4, 1.2, 9])
+    signal, doubt, error = 0.3, 0.2, 0.5
+    forecasts = Forecasts(low, high, *(np.full(3, v) for v in (signal, doubt, error)))
+    table = forecasts.log_likelihood(1e-6, np.ones(3), np.arange(3))
+    sd = np.sqrt(doubt * HABITS.slope**2 + (error * HABITS.error) ** 2 + 0.75 * HABITS.added**2)
+    impression = norm(HABITS.level + HABITS.slope * signal, sd)
+    right = impression.cdf(high[:, None]) - impression.cdf(low[:, None])
+    at_random = (norm.cdf(high) - norm.cdf(low))[:, None]
+    assert np.exp(table) * at_random == pytest.approx(right, abs=0.001)
+
+
+def blocks_of(reads):
+    order = np.arange(reads)
+    return watch.Blocks.of(0 * order, order, 50 * order)
+
+
+def test_on_one_block_the_factor_is_the_ratio_of_the_two_mixtures():
+    table = np.random.default_rng(1).normal(size=(1, len(HABITS.kind))).astype(np.float32)
+    sound, faulty = map(logsumexp, np.split(table[0] + np.log(PRIOR[0]), [HABITS.sound]))
+    found = watch.watch(blocks_of(1), table, PRIOR)
+    assert found.log_factor[0] == pytest.approx(np.log(0.5) + faulty - sound, abs=1e-4)
+
+
+def test_over_all_histories_of_a_sound_rater_the_factor_averages_the_prior_share_of_faults():
+    """That is what Ville's inequality rests on."""
+    high = np.random.default_rng(2).uniform(0.05, 0.95, len(HABITS.kind))
+    blocks, mean = blocks_of(3), 0
+    assert blocks.reads.tolist() == [1, 1, 1]
+    sound, change = PRIOR[0, : HABITS.sound], 1 / 500
+    for history in product([0, 1], repeat=3):
+        chances = np.array([high if is_high else 1 - high for is_high in history])
+        joint = sound
+        for chance in chances[:, : HABITS.sound]:
+            joint = ((1 - change) * joint + change * joint.sum() * sound) * chance
+        found = watch.watch(blocks, np.log(chances).astype(np.float32), PRIOR)
+        mean += joint.sum() * np.exp(found.log_factor[0])
+    assert mean == pytest.approx(1 - 0.5 * 300 / (300 + 100), rel=1e-3)
+
+
+def test_sound_days_seldom_raise_a_flag_however_often_one_looks():
+    alarms = 0
+    for seed in range(12):
+        day = Day(papers=1200, seed=seed)
+        table = pd.concat([day.first_reads(), day.second_reads(day.sample(0.2)), day.keyed(20)])
+        ends = table["time"].quantile(np.linspace(0.15, 1, 6))
+        alarms += any(len(analyze(table[table["time"] <= end]).flags) for end in ends)
+    assert alarms <= 1
+
+
+def test_a_fit_that_stops_short_says_so(monkeypatch):
+    monkeypatch.setattr(fit, "_MOST_ROUNDS", 1)
+    result = checked(Day(SCORERS["severe"]), "shared responses")
+    assert not result.summary["verdicts_converged"]
+    assert any("verdicts did not converge" in note for note in result.notes)
