@@ -4,7 +4,6 @@ No response gets a measure fitted to its own few scores. Each has a posterior on
 expected agreement and residuals are averaged over it.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +12,14 @@ from scipy import sparse
 
 from raterlens.arrays import Floats, Ints, compact, ratio, sum_by
 from raterlens.groups import Groups
+from raterlens.rasch.answers import answer_posteriors
 from raterlens.rasch.fit import Fit, Measures, residual_terms, slots_of_categories
 from raterlens.rasch.model import Model, category_chances, moments
-from raterlens.rasch.pairwise import PRIOR_PRECISION, PairwiseEstimate, estimate_pairwise
+from raterlens.rasch.pairwise import PRIOR_PRECISION, estimate_pairwise
 from raterlens.solving import System
 
-_MOST_NODES = 121
+_MOST_NODES, _WIDEST = 121, 0.75
+"""Of the grid of abilities: its nodes, and the logits between two."""
 _MOST_ROUNDS = 40
 _FEW_DIFFICULTIES = 6
 _REWEIGHTINGS = 12
@@ -27,17 +28,14 @@ _TOLERANCE = 0.005
 
 
 class MarginalFit(Fit):
-    def __init__(
-        self, model: Model, estimate: PairwiseEstimate | None = None, work: Groups | None = None
-    ) -> None:
-        """Each run of `work` has an ability; by default each response has."""
+    def __init__(self, model: Model) -> None:
         self.model = model
-        self._pairwise = estimate = estimate or estimate_pairwise(model)
+        estimate = estimate_pairwise(model)
         self.parameters, self._raters = estimate.parameters.copy(), estimate.raters
         # One rater's scores on one response share an impression, so they count for less than
         # their number. Taken as independent they would make every ability look too certain.
         self._worth = 1 / estimate.design_effect
-        self._responses = work or model.meetings.responses
+        self._responses = model.meetings.responses
         self._units = len(model.of_unit["rater"])
         ones = np.ones(len(model.unit), dtype=np.float32)
         self._rated = self._responses.incidence(model.unit, self._units, ones)
@@ -54,7 +52,7 @@ class MarginalFit(Fit):
         low, high = np.quantile(steps, [0.01, 0.99]) + np.array([-3.5, 3.5])
         variance = moments(category_chances(log_weights, float(np.median(steps)))[0])[1].mean()
         spacing = min(
-            0.75, 1.25 / np.sqrt(self._worth * variance * np.median(self._responses.sizes))
+            _WIDEST, 1.25 / np.sqrt(self._worth * variance * np.median(self._responses.sizes))
         )
         return np.linspace(low, high, min(int((high - low) / spacing) + 2, _MOST_NODES))
 
@@ -84,12 +82,8 @@ class MarginalFit(Fit):
     def _likelihood(self, gained: Floats) -> Floats:
         """Responses by nodes, each row scaled to peak at 1."""
         log_weights = self.model.log_weights(self.parameters)
-        self._chances, log_total = category_chances(log_weights[..., None], self._grid)
-        log_likelihood = self._rated @ (-self._worth * log_total).astype(np.float32)
-        log_likelihood += gained
-        log_likelihood -= log_likelihood.max(1, keepdims=True)
-        # The floor keeps single precision out of its slow subnormal range.
-        return np.exp(np.maximum(log_likelihood, -30, out=log_likelihood), out=log_likelihood)
+        self._chances, self._log_total = category_chances(log_weights[..., None], self._grid)
+        return _scaled(self._rated @ (-self._worth * self._log_total).astype(np.float32), gained)
 
     def _difficulty_step(self) -> Floats:
         design, transposed = self._design
@@ -206,31 +200,50 @@ class MarginalFit(Fit):
     def _unit_profiles(self) -> Floats:
         """Units by slots by nodes."""
         model = self.model
-        chances = self._chances.transpose(1, 0, 2).clip(1e-7).astype(np.float32)
+        chances = self._chances[..., self._work[2]].transpose(1, 0, 2).clip(1e-7).astype(np.float32)
         if model.owner is not model.meetings.ratings.rater:
             return np.ascontiguousarray(chances)
         owner = model.of_unit["owner"]
         unit, category = np.nonzero(model.exists[owner])
-        placed = np.zeros((self._units, len(model.values), len(self._grid)), dtype=np.float32)
+        placed = np.zeros((self._units, len(model.values), chances.shape[2]), dtype=np.float32)
         placed[unit, slots_of_categories(model)[owner[unit], category]] = chances[unit, category]
         return placed
 
     @cached_property
-    def _by_paper(self) -> "MarginalFit":
-        """The fit in which each piece of work that is read as one has an ability of its own.
+    def _work(self) -> tuple[Groups, Floats, slice]:
+        """The pieces of work that readers agree on, their posteriors, and the nodes of those."""
+        model = self.model
+        answers = model.meetings.read_together
+        if len(answers) == len(self._responses) and not self._mixes_scales:
+            return self._responses, self._posterior, slice(None)
+        # An answer has fewer scores than a script, so a wider posterior and less overlap.
+        scores = np.median(answers.sizes) / np.median(self._responses.sizes)
+        nodes = slice(None, None, max(int(min(scores**-0.5, _WIDEST / np.diff(self._grid)[0])), 1))
+        worth = max(self._worth, len(answers) / len(model.meetings.cells))
+        rated = answers.incidence(model.unit, self._units, np.ones(len(model.unit), np.float32))
+        likelihood = _scaled(
+            rated @ (-worth * self._log_total[:, nodes]).astype(np.float32),
+            np.outer(worth * answers.total(model.category), self._grid[nodes]).astype(np.float32),
+        )
+        question = model.meetings.ratings.item[answers.starts]
+        return answers, answer_posteriors(likelihood, question), nodes
 
-        A candidate does better on some questions than on others, and both readers of an answer
-        see that. One ability for the whole script would call their agreement too good.
-        """
-        papers = self.model.meetings.read_together
-        if len(papers) == len(self._responses):
-            return self
-        return MarginalFit(self.model, replace(self._pairwise, parameters=self.parameters), papers)
+    @property
+    def _mixes_scales(self) -> bool:
+        """Tasks with different mark ranges need different spreads of ability, in logits."""
+        ratings = self.model.meetings.ratings
+        return ratings.task.size > 1 and len(ratings.scales) > 1
 
     def profiles(self, rows: Ints) -> Floats:
-        if self._by_paper is not self:
-            return self._by_paper.profiles(rows)
+        work, posteriors, _ = self._work
         profiles = np.take(self._unit_profiles, self.model.unit[rows], axis=0)
-        posterior = np.take(self._posterior, self._responses.index[rows[:, 0]], axis=0)
-        profiles *= np.sqrt(posterior)[:, None, None, :]
+        profiles *= np.sqrt(np.take(posteriors, work.index[rows[:, 0]], axis=0))[:, None, None, :]
         return profiles.reshape(*rows.shape, -1)
+
+
+def _scaled(log_likelihood: Floats, gained: Floats) -> Floats:
+    """The likelihood with `gained` added to its log, each row peaking at 1. Overwrites the log."""
+    log_likelihood += gained
+    log_likelihood -= log_likelihood.max(1, keepdims=True)
+    # The floor keeps single precision out of its slow subnormal range.
+    return np.exp(np.maximum(log_likelihood, -30, out=log_likelihood), out=log_likelihood)

@@ -17,11 +17,13 @@ from raterlens.verdicts.watch import watch
 
 COLUMNS = ("response", "task", "rater", "reason")
 _UNCHECKED_WEIGHT = 0.7
-_ENOUGH = 0.4
+_UNSEEN = dict.fromkeys(("erratic", "reversed"), 2)
+"""These leave a rater's mix of scores as it was, and a few checks show them: both earn more."""
+_ENOUGH = 0.5
 """A higher chance earns no more, so that a few strong suspects leave checks for the rest."""
 _ROUTINE = 0.015
-"""Added to every chance. Routine checks show what is usual, find the faults that leave a rater's
-mix of scores as it was, and are all that a flagged rater needs to show a recovery."""
+"""Added to every chance. Routine checks show what is usual, and are all that a flagged rater
+needs to show a recovery."""
 _WORTH_SAYING = 0.3
 _LOOKS = {
     "severe": "look low",
@@ -41,7 +43,7 @@ class BackReads:
         reads = self._reads
         theirs = reads.is_peer & np.append(is_open, False)[reads.rater]
         by_kind = _chances(inquiry, theirs)
-        chance = by_kind.sum(1)
+        chance = by_kind @ [_UNSEEN.get(kind, 1) for kind in KINDS[1:]]
         self._reasons = _reasons(by_kind, inquiry.pool.checked_reads, is_flagged)
         claim = chance.clip(max=_ENOUGH) * ~is_flagged + _ROUTINE * _overdue(inquiry, theirs)
         order = _in_order(reads, theirs)

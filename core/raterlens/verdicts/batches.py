@@ -27,6 +27,7 @@ class Batches:
         self._batch = self.of_read[is_checked]
         # A paper that many read, or that has a key, was not drawn from anyone's batch.
         weight = ~everything.is_keyed * (1 - everything.follows) / everything.partners.clip(1)
+        weight *= everything.independence
         self._weight = weight[is_checked]
         self._reads = sum_by(self._batch, self._weight, self._size)
         whole, checked = (self._moments(impression, w) for w in (weight, weight * is_checked))

@@ -15,6 +15,8 @@ UNTIMED = np.iinfo(np.int64).min
 """The `time` of a read that has none. It comes before every other."""
 _SELDOM = 0.1
 """Reading alone less often than this hardly makes a rater a first reader."""
+_LET_STAND = 0.6
+"""A back-reader sees the first score and lets some near misses stand, so agreement says less."""
 
 
 class Source(IntEnum):
@@ -200,6 +202,15 @@ class Evidence:
     def beside(self) -> dict[Source, Bools]:
         """For each source, whether each read's paper has someone else's read from it."""
         return {source: self.by_others((self.source == source) * 1.0) > 0 for source in Source}
+
+    @cached_property
+    def independence(self) -> Floats:
+        """For each read, 1; or less where its paper has only a read and a back-read that agree."""
+        if not (self.source == Source.BACK_READ).any():
+            return repeated(1.0, len(self))
+        is_back_read = (self.source == Source.BACK_READ) | self.beside[Source.BACK_READ]
+        agrees = (self.partners == 1) & np.isclose(self.by_others(self.value), self.value)
+        return np.where(is_back_read & agrees, _LET_STAND, 1)
 
     @cached_property
     def is_keyed(self) -> Bools:

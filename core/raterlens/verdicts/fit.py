@@ -35,6 +35,8 @@ class Fit:
     habit_variances: Floats
     usual: Floats
     """By setting: the usual rater's level, slope and log error."""
+    usual_error_se: Floats
+    """By setting: the standard error of that log error, for want of reads by sound raters."""
     slips: float
     quality: Quality
     surprise: Floats
@@ -71,6 +73,7 @@ def fit_habits(pool: Pool, spell: Ints, spells: int) -> Fit:
         parameters.habits[:, :spells],
         parameters.variances[:, :spells],
         parameters.usual,
+        parameters.usual_error_se,
         scores.slips,
         scores.quality,
         slopes.pull / np.sqrt(slopes.firmness),
@@ -127,11 +130,15 @@ class _Scores:
     def derivatives(self) -> tuple[Floats, Floats]:
         """The gradient and the information in level, slope and log error, for each unit."""
         pool = self._pool
-        gradient, information = self._summed(self.quality.read, self.slopes, pool.independence)
+        gradient, information = self._summed(
+            self.quality.read, self.slopes, pool.reads.independence
+        )
         if pool.was_chosen.any():
             # P(check | score) is P(score | check) / P(score), up to a factor that no habit moves.
             unread = self.quality.unread
-            own = self._summed(unread, self._slopes(unread), pool.independence * pool.was_chosen)
+            own = self._summed(
+                unread, self._slopes(unread), pool.reads.independence * pool.was_chosen
+            )
             gradient -= own[0]
             information = np.maximum(information - own[1], _LEAST_INFORMATION * information)
         return gradient, information

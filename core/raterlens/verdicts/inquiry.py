@@ -59,6 +59,15 @@ class Histories:
     log_likelihood: Floats
     prior: Floats
 
+    def of_one(self, place: int) -> tuple[Floats, Ints]:
+        """One rater's blocks of `log_likelihood`, and where each begins and the last ends."""
+        first, count = self.blocks.raters.starts[place], self.blocks.raters.sizes[place]
+        blocks = slice(first, first + count)
+        starts = self.blocks.starts[blocks]
+        return self.log_likelihood[blocks], np.append(
+            starts, starts[-1] + self.blocks.reads[blocks][-1]
+        )
+
 
 class Inquiry:
     def __init__(self, pool: Pool) -> None:
@@ -117,20 +126,12 @@ class Inquiry:
         chosen[chosen] = pool.is_voter & np.append(self.is_heard, False)[pool.reads.rater]
         position = pool.is_checked.cumsum() - 1
         for found in self.histories(chosen, self.likelihood, position):
-            watched, raters = (
-                watch(found.blocks, found.log_likelihood, found.prior),
-                found.blocks.raters,
-            )
-            latest = np.add.reduceat(found.log_likelihood, raters.starts)
+            watched = watch(found.blocks, found.log_likelihood, found.prior)
+            latest = np.add.reduceat(found.log_likelihood, found.blocks.raters.starts)
             for suspect in np.flatnonzero(watched.log_factor >= self._bar).tolist():
-                blocks = slice(
-                    raters.starts[suspect], raters.starts[suspect] + raters.sizes[suspect]
-                )
-                stretches = divide(found.log_likelihood[blocks], found.prior[suspect])
-                latest[suspect] = found.log_likelihood[blocks][stretches[-1].start :].sum(0)
-                edges = np.append(found.blocks.starts, len(found.reads))[
-                    blocks.start : blocks.stop + 1
-                ]
+                table, edges = found.of_one(suspect)
+                stretches = divide(table, found.prior[suspect])
+                latest[suspect] = table[stretches[-1].start :].sum(0)
                 changes += self._record(int(found.rater[suspect]), found.reads, edges, stretches)
             is_unlikely = watched.chance_now[:, HABITS.sound :].sum(1) < _LIKELY
             self.is_cleared[found.rater] = is_unlikely & _rules_out_faults(latest, found.prior)

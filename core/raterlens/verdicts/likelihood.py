@@ -105,6 +105,8 @@ class Likelihood:
     def of(cls, pool: Pool, fit: Fit) -> "Likelihood":
         """For the checked reads."""
         level, slope, log_error = fit.usual[:, pool.setting]
+        # A usual error that came out low by chance would make sound raters look erratic.
+        log_error += fit.usual_error_se[pool.setting]
         low, high = (edge[pool.band] - level for edge in pool.cuts.edges)
         read, unread = (
             Forecasts(low, high, slope * known.mean, slope**2 * known.variance, np.exp(log_error))

@@ -45,6 +45,7 @@ class Parameters:
         self.usual, self.habits = self._start.copy(), np.zeros((3, scorers))
         self.habits[SLOPE, scorer[pool.runs_backwards]] = -2
         self.variances = np.broadcast_to(_SCORERS[1], self.habits.shape)
+        self.usual_error_se = np.zeros(self.usual.shape[1])
         self._paces = _Pace(_SETTING_PACE), _Pace(_SCORER_PACE)
         self._voters = np.unique(self._scorer[votes])
         self._keyed = np.unique(self._setting[votes & reads.is_keyed[example]])
@@ -128,6 +129,11 @@ class Parameters:
             weight = votes * shrink(values - centre[:, family], variances, *_SCORERS).weight
             centre = _rows_by(family, weight * values, families)
             centre /= _rows_by(family, weight, families) + _FAINT_PRIOR
+        certain = _rows_by(family, votes / _SCORERS[0], families)
+        doubt = 1 / (_rows_by(family, weight, families) + _FAINT_PRIOR) - 1 / (
+            certain + _FAINT_PRIOR
+        )
+        self.usual_error_se = np.sqrt(doubt[LOG_ERROR].clip(0))[self._setting_family]
         return centre
 
 

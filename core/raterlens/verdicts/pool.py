@@ -9,7 +9,7 @@ from raterlens.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_b
 from raterlens.groups import Groups, components
 from raterlens.verdicts.batches import Batches
 from raterlens.verdicts.cut_points import CutPoints
-from raterlens.verdicts.evidence import Evidence, Source
+from raterlens.verdicts.evidence import Evidence
 from raterlens.verdicts.selection import chosen_by_score
 
 FEWEST_PEERS = 3
@@ -22,8 +22,6 @@ _RELATED_TASKS = 0.1
 _MOST_SPECIFIC = 4.0
 _CLEARLY = 2.5
 """Standard errors."""
-_LET_STAND = 0.6
-"""A back-reader sees the first score and lets some near misses stand, so agreement says less."""
 _READS_IN_A_PERIOD, _RATERS_IN_A_PERIOD, _MOST_PERIODS = 300, 5, 12
 _SHARE_PRESENT = 0.7
 """With fewer of the raters at work in a period, its usual rater would be whoever was there."""
@@ -142,14 +140,6 @@ class Pool:
             1 / sum_by(reads.same_response, reads.is_peer, 0)[reads.same_response][reads.is_peer]
         )
         return sum_by(reads.rater[reads.is_peer], share, reads.raters).round()
-
-    @cached_property
-    def independence(self) -> Floats:
-        """For each checked read, 1; or less where its only check is a back-read that agrees."""
-        reads = self.reads
-        is_back_read = (reads.source == Source.BACK_READ) | reads.beside[Source.BACK_READ]
-        agrees = (reads.partners == 1) & np.isclose(reads.by_others(reads.value), reads.value)
-        return np.where(is_back_read & agrees, _LET_STAND, 1)
 
     @cached_property
     def has_colleagues(self) -> Bools:

@@ -43,7 +43,6 @@ class Verdicts:
     ) -> None:
         """`peers` are the reads that raters share. `cluster` is given where there are schools."""
         self._names, self._peers, self._is_adjudicator = ratings.rater.labels, peers, is_adjudicator
-        self._is_engine = ratings.is_engine
         self.ratings = with_every_source(ratings)
         self.pool = Pool(Evidence.of(self.ratings, ratings.is_engine, cluster), ~is_adjudicator)
         self.inquiry = Inquiry(self.pool)
@@ -59,14 +58,10 @@ class Verdicts:
         ratings, peers = self.ratings, self._peers.meetings.ratings
         if ratings.items == 1 or not self._meetings.is_shared.any():
             return None
-        is_same = (
-            self._meetings.is_shared.sum() == len(peers) and ratings.rater.size == peers.rater.size
-        )
-        return (
-            self._peers
-            if is_same and ratings.items == peers.items
-            else Reads.of(self._meetings.shared)
-        )
+        shape = self._meetings.is_shared.sum(), ratings.rater.size, ratings.items
+        if shape == (len(peers), peers.rater.size, peers.items):
+            return self._peers
+        return Reads.of(self._meetings.shared)
 
     def flags(self) -> list[Flag]:
         wording = Wording(self.ratings, self.pool, self.accuracy)
@@ -186,8 +181,7 @@ class Verdicts:
         alone = reads.partners == 0
         gap = (reads.value - self.accuracy.expected)[alone]
         ratings = self.ratings
-        read = (
-            ratings.response.codes * ratings.task.size + ratings.task.codes
-        ) * ratings.rater.size + ratings.rater.codes
+        paper = ratings.response.codes * ratings.task.size + ratings.task.codes
+        read = paper * ratings.rater.size + ratings.rater.codes
         by_read = pd.Series(gap).groupby(read[reads.row[alone]]).mean()
         return ratings.score - by_read.reindex(read).to_numpy()

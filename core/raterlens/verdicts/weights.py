@@ -7,6 +7,8 @@ from raterlens.arrays import Floats, ratio, sum_by
 from raterlens.verdicts.fit import Fit
 from raterlens.verdicts.pool import Pool
 
+_VARIANCE_OF_A_MEDIAN = 1.5
+"""Against that of a mean, roughly."""
 _VOUCHED_FOR = 2.0
 """The reads' worth of trust in a scorer whom nobody else has checked."""
 
@@ -14,7 +16,11 @@ _VOUCHED_FOR = 2.0
 def read_weights(pool: Pool, fit: Fit) -> Floats:
     """From 0 to 1, for each checked read."""
     alike = _repeats(pool, fit.surprise) * _streaks(pool, fit.surprise)
-    return pool.independence * _vouched_for(pool) / (fit.batch_effect * alike)
+    return (
+        pool.reads.independence
+        * np.minimum(_vouched_for(pool), _outnumbered(pool))
+        / (fit.batch_effect * alike)
+    )
 
 
 def _vouched_for(pool: Pool) -> Floats:
@@ -32,6 +38,13 @@ def _vouched_for(pool: Pool) -> Floats:
     weight = np.ones(len(reads))
     weight[is_pair] = 1 - np.bincount(together)[together] / whole
     return weight.clip(0)
+
+
+def _outnumbered(pool: Pool) -> Floats:
+    """What is left of a read's worth, given that a few raters fix the usual one only roughly."""
+    raters = sum_by(pool.group, pool.has_colleagues, 0)[pool.group]
+    worth = np.where(pool.has_colleagues, 1 - _VARIANCE_OF_A_MEDIAN / raters.clip(1), 1)
+    return np.append(worth, 1)[pool.reads.rater]
 
 
 def _repeats(pool: Pool, surprise: Floats) -> Floats | float:

@@ -1,0 +1,29 @@
+"""An ability for each answer of a script, with a free-form distribution for each question.
+
+A candidate does better on some questions than on others, and both readers of an answer see that.
+One ability for the whole script would call their agreement too good.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from raterlens.arrays import Floats, Ints
+
+_REWEIGHTINGS = 40
+_POOLED_ANSWERS = 2
+"""The distribution over all questions is worth this many answers to each."""
+
+
+def answer_posteriors(likelihood: Floats, question: Ints) -> Floats:
+    """Answers by nodes of ability, from their likelihoods, by EM on each question's weights."""
+    answers, nodes = likelihood.shape
+    columns = (question[:, None] * nodes + np.arange(nodes)).astype(np.int32)
+    bounds = np.arange(answers + 1, dtype=np.int32) * nodes
+    shape = answers, (int(question.max()) + 1) * nodes
+    by_question = sparse.csr_array((likelihood.ravel(), columns.ravel(), bounds), shape)
+    weights = np.ones((shape[1] // nodes, nodes), dtype=np.float32)
+    for _ in range(_REWEIGHTINGS):
+        weights *= ((1 / (by_question @ weights.ravel())) @ by_question).reshape(weights.shape)
+        weights += weights.sum(0) * (_POOLED_ANSWERS / answers) + 1e-9
+    posterior = likelihood * weights[question]
+    return posterior / posterior.sum(1, keepdims=True)
