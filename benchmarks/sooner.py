@@ -117,9 +117,8 @@ def main():
         names, rows = zip(*workers.map(play, *jobs), strict=True)
     days = pd.DataFrame(rows, names).astype(float).groupby(level=0, sort=False)
     print(f"Median papers until flagged\n{days.median()[list(FAULTS)].to_string()}")
-    print(
-        f"\n% of days or of raters\n{(100 * days.mean().drop(columns=list(FAULTS))).round(1).to_string()}"
-    )
+    shares = 100 * days.mean().drop(columns=list(FAULTS))
+    print(f"\n% of days or of raters\n{shares.round(1).to_string()}")
 
 
 if __name__ == "__main__":

@@ -106,7 +106,7 @@ def _overdue(inquiry: Inquiry, chosen: Bools) -> Floats:
 def _reasons(by_kind: Floats, checked: Floats, is_flagged: Bools) -> np.ndarray:
     looks = np.array(
         [
-            f"Their scores {_LOOKS[kind]}, which may only be the papers that they were given."
+            f"Their latest scores {_LOOKS[kind]}, which may only be the papers they were given."
             for kind in KINDS[1:]
         ]
     )

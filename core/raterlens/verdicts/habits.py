@@ -6,6 +6,7 @@ between the sound habits and the least fault, so with long evidence the line fal
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -33,7 +34,9 @@ def _shapes(slopes: Weights, errors: Weights) -> Shapes:
 
 
 _OFF_LEVEL: Weights = {0.45: 0.7, 0.62: 5, 0.9: 1.5, 1.3: 0.5, 2.0: 0.3}
-_ORDINARY = _shapes({0.85: 1, 1.05: 2}, {0.6: 1, 1.0: 2, 1.35: 1})
+_ORDINARY: Shapes = {(1.1, 0.5, 0): 12, (1.05, 0.8, 0): 27, (0.87, 1, 0): 12, (1.03, 1, 0): 24}
+_ORDINARY |= {(0.96, 1.18, 0): 18, (0.95, 1.38, 0): 7}
+"""The shapes of sound raters, more coarsely, for those whose only fault is their level."""
 _SOUND: Shapes = {
     (slope, error, 0): weight
     for error, slopes in {
@@ -94,6 +97,24 @@ class Habits:
     @property
     def sound(self) -> int:
         return int(np.count_nonzero(self.kind == SOUND))
+
+    @cached_property
+    def kinship(self) -> Floats:
+        """Sound habits by faults: how much likelier each fault is to begin in such a rater.
+
+        One whose level slips keeps their slope and their error.
+        """
+        sound, faults = slice(self.sound), slice(self.sound, None)
+        distance = sum(
+            ((values[sound, None] - values[faults]) / width) ** 2
+            for values, width in ((self.slope, 0.1), (self.error, 0.14))
+        )
+        kinship = np.ones((self.sound, len(self.kind) - self.sound), dtype=np.float32)
+        for kind in ("severe", "lenient"):
+            theirs = self.kind[faults] == KINDS.index(kind)
+            likeness = np.exp(-distance / 2)[:, theirs] + 1e-3
+            kinship[:, theirs] = likeness / (likeness @ self.weight[faults][theirs])[:, None]
+        return kinship
 
     def prior(self, is_two_point: Bools) -> Floats:
         """Raters by habits. The sound habits add up to 1, and so do the faults."""

@@ -98,7 +98,7 @@ class Wording:
     def _level(self, fault: Fault) -> _Habit:
         gap = self._accuracy.gap(fault.reads)
         side = "lower" if gap < 0 else "higher"
-        words = f"scores {in_points(gap)} {side} than colleagues on the same work"
+        words = f"scores {in_points(gap)} {side} than colleagues would on the same work"
         direct = self._accuracy.direct_gap(fault.reads)
         if direct / gap < _SHOWS_DIRECTLY:
             words = (

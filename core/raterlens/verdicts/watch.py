@@ -78,7 +78,7 @@ def watch(blocks: Blocks, log_likelihood: Floats, prior: Floats) -> Watch:
             log_factor[:active] = np.logaddexp(log_factor[:active], onset)
             fresh = np.exp(onset - log_factor[:active]).astype(np.float32)[:, None]
             e *= 1 - fresh
-            e[:, sound:] += fresh * prior[:active, sound:]
+            e[:, sound:] += fresh * prior[:active, sound:] * (n @ HABITS.kinship)
         seen = likelihood[block]
         n *= seen[:, :sound]
         e *= seen
