@@ -1,56 +1,46 @@
 """Writing files without harm to the sources, or to anything else of the user's."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from raterlens.errors import InputError
-
-_RECORD = ".raterlens-results"
-"""Lists the files that we wrote to a folder. Any other raters.csv may be the programme's roster."""
+from raterlens_dashboard import results_record
+from raterlens_dashboard.swapping import explained, swap_in
 
 
 def write_file(content: bytes, path: Path, *, replace: bool) -> None:
-    with _writing(path):
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True)
-        with path.open("wb" if replace else "xb") as file:
-            file.write(content)
+    write_files({path: content}, replace=replace)
+
+
+def write_files(files: Mapping[Path, bytes], *, replace: bool) -> None:
+    """Writes all of them whole, or none."""
+    if not replace:
+        require_new(*files)
+    swap_in(files)
 
 
 def write_folder(
     files: Mapping[str, bytes], folder: Path, sources: Iterable[str | Path], force: bool
 ) -> None:
-    """Earlier results all go, since one that stayed would pass for a part of these."""
+    """Replaces all the earlier results, since one that stayed would pass for a part of these."""
     paths = {folder / name: content for name, content in files.items()}
-    with _writing(folder):
-        earlier = _earlier_results(folder)
-        require_apart({*paths, *earlier}, sources)
-        if not force:
-            require_new(*(path for path in paths if path not in earlier))
-        for path in earlier - paths.keys():
-            path.unlink()
-    write_file("\n".join(files).encode(), folder / _RECORD, replace=True)
-    for path, content in paths.items():
-        write_file(content, path, replace=True)
+    with explained(folder):
+        earlier = results_record.earlier_results(folder)
+    require_apart({*paths, *earlier}, sources)
+    if not force:
+        require_new(*(path for path in paths if path not in earlier))
+        _require_unchanged(earlier)
+    record = {folder / results_record.NAME: results_record.record_of(files)}
+    swap_in(paths | record, remove=earlier.keys() - paths.keys())
 
 
-def _earlier_results(folder: Path) -> set[Path]:
-    if not (record := folder / _RECORD).is_file():
-        return set()
-    names = record.read_text("utf-8", "replace").splitlines()
-    return {path for path in folder.iterdir() if path.name in names}
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileExistsError as error:
-        raise _exists(path) from error
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+def _require_unchanged(earlier: Mapping[Path, bool]) -> None:
+    if changed := [str(path) for path, is_changed in earlier.items() if is_changed]:
+        raise InputError(
+            f"Changes made to {', '.join(changed)} would be lost: "
+            "choose another folder, or add --force."
+        )
 
 
 def require_apart(files: Collection[Path], sources: Iterable[str | Path]) -> None:
@@ -65,11 +55,7 @@ def require_apart(files: Collection[Path], sources: Iterable[str | Path]) -> Non
 
 def require_new(*paths: Path) -> None:
     if taken := next(filter(os.path.lexists, paths), None):
-        raise _exists(taken)
-
-
-def _exists(path: Path) -> InputError:
-    return InputError(f"{path} exists already: choose another name, or add --force.")
+        raise InputError(f"{taken} exists already: choose another name, or add --force.")
 
 
 def _same_file(path: Path, source: str | Path) -> bool:

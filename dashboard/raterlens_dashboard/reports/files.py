@@ -7,7 +7,7 @@ from raterlens.errors import InputError
 from raterlens.findings import listed
 from raterlens.reading.databases import is_database
 from raterlens_dashboard.reports.subject import A_DATABASE, Subject
-from raterlens_dashboard.writing import require_apart, require_new, write_file
+from raterlens_dashboard.writing import require_apart, require_new, write_files
 
 
 def require_writable(out: Path, rater: str | None, inputs: Sequence[str], force: bool) -> None:
@@ -25,13 +25,23 @@ def require_writable(out: Path, rater: str | None, inputs: Sequence[str], force:
 
 
 def write_report(subject: Subject, out: Path, rater: str | None, force: bool) -> Path | None:
-    """Gives the path of the key, if there are pseudonyms. Its name follows from its content."""
-    write_file(_content(subject, out.suffix.lower(), rater), out, replace=force)
-    if subject.hidden is None:
-        return None
-    name, key = subject.key_file
-    write_file(key, out.with_name(name), replace=True)
-    return out.with_name(name)
+    """The path of the key, if there are pseudonyms. Report and key are written both or neither."""
+    files, key_path = {}, None
+    if subject.hidden is not None:
+        name, key = subject.key_file
+        key_path = out.with_name(name)
+        # Its name follows from its content, so one that differs has been edited.
+        if not _holds(key_path, key):
+            files[key_path] = key
+    write_files(files | {out: _content(subject, out.suffix.lower(), rater)}, replace=force)
+    return key_path
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False
 
 
 def source_name(source: Sequence[str]) -> str:
