@@ -8,6 +8,7 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import pytest
 import raterlens
 from raterlens.facets import table_7
 from raterlens.simulate import DEMOS, Design, Fault, simulate
-from raterlens_dashboard import cli, launch, tables
+from raterlens_dashboard import arguments, cli, launch, tables
 
 
 @pytest.fixture
@@ -169,10 +170,10 @@ def test_earlier_results_are_replaced_but_the_user_s_own_files_only_if_forced(
     Path("raters.csv").write_text("the programme's roster")
     assert "raters.csv exists already" in refusal("analyze", "scores.csv", "--out", ".")
     assert sorted(path.name for path in Path().iterdir()) == ["raters.csv", "scores.csv"]
-    for more in (["--force"], []):
-        Path("raters.csv").write_text("out of date")
-        assert run("analyze", "scores.csv", "--out", ".", *more)[0] == 0
-        assert len(pd.read_csv("raters.csv")) == 6
+    assert run("analyze", "scores.csv", "--out", ".", "--force")[0] == 0
+    ratings[ratings["rater"] != "R01"].to_csv("scores.csv", index=False)
+    assert run("analyze", "scores.csv", "--out", ".")[0] == 0
+    assert len(pd.read_csv("raters.csv")) == 5
 
 
 def test_no_table_of_an_earlier_run_stays_among_the_results(run, refusal, ratings):
@@ -181,7 +182,8 @@ def test_no_table_of_an_earlier_run_stays_among_the_results(run, refusal, rating
     Path("out/pass_mark.csv").write_text("response,criterion,true_score\nE001,a,3")
     words = ("analyze", "scores.csv", "--out", "out")
     assert "would overwrite" in refusal(*words, "--key", "out/pass_mark.csv")
-    assert run(*words)[0] == 0
+    assert "pass_mark.csv would be lost" in refusal(*words)
+    assert run(*words, "--force")[0] == 0
     assert not Path("out/pass_mark.csv").exists()
     assert Path("out/standards.csv").read_text() == "the user's own"
 
@@ -450,3 +452,26 @@ def test_reading_shows_its_steps_to_someone_who_watches(run, monkeypatch):
         "Checking 450 rows (67%)",
     ]
     assert steps[-1] == "Making the review queue and the summary (100%)"
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """Typer decides by `os.name` whether to expand the arguments, as the shell there does not."""
+    for module in ("typer.core", arguments.__name__):
+        monkeypatch.setattr(f"{module}.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+
+
+def test_on_windows_a_dollar_sign_is_no_variable(run, database, windows, monkeypatch):
+    monkeypatch.setenv("cret", "expanded")
+    query = "select * from reads where rater <> 'se$cret'"
+    assert run("serve", database, "--query", query)[0] == 0
+    assert launch.handed["query"] == query
+
+
+def test_on_windows_wildcards_and_the_home_folder_are_filled_in(run, ratings, windows, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.setenv("USERPROFILE", str(Path.cwd()))
+    ratings[:800].to_csv("day1.csv", index=False)
+    ratings[800:].to_csv("day2.csv", index=False)
+    assert run("analyze", "day*.csv", "--out", "~/results")[1].startswith("1,600 ratings")
+    assert Path("results/raters.csv").exists()

@@ -15,7 +15,7 @@ from typer import Argument, Option
 import raterlens
 from raterlens.errors import EmptyError, InputError, QuestionError
 from raterlens.settings import Settings
-from raterlens_dashboard import launch, terminal
+from raterlens_dashboard import arguments, launch, terminal
 from raterlens_dashboard.access.address import Address
 from raterlens_dashboard.access.choice import login_for
 from raterlens_dashboard.access.echoes import without_passwords
@@ -240,7 +240,7 @@ def main() -> None:
     # Python would spend a tenth of a second sweeping the libraries' objects on its way out.
     atexit.register(gc.freeze)
     try:
-        sys.exit(app(prog_name="raterlens", standalone_mode=False) or 0)
+        sys.exit(app(arguments.as_meant(), prog_name="raterlens", standalone_mode=False) or 0)
     except InputError as error:
         is_scale = isinstance(error, QuestionError) and error.setting == "scale"
         how = ["Answer with --scale."] if is_scale else getattr(error, "__notes__", [])
