@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from rustpy_xlsxwriter import Format, write_worksheet
+from xlsxwriter import Workbook
 
 _HINTS = {
     "Response": "What was scored: a number or name for the essay, or for the candidate.",
@@ -23,20 +23,18 @@ _EXAMPLES = (
 
 
 def template_workbook() -> bytes:
-    """The hints are pop-ups and not cells, so the workbook holds nothing but ratings."""
+    """A workbook of example ratings. The hints are pop-ups, so its cells hold nothing else."""
     file = BytesIO()
-    write_worksheet(
-        [dict(zip(_HINTS, row, strict=True)) for row in _EXAMPLES],
-        file,
-        sheet_name="Ratings",
-        column_widths=[20, 20, 20, 10],
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("Ratings")
         # As text, so that a spreadsheet keeps 007 and does not make a date of 1-2.
-        column_formats=[Format().set_num_format("@")] * 3,
-        header_format=Format().set_bold().set_background_color("#E3EEF8"),
-        freeze_row=1,
-        data_validations={
-            name: {"type": "any", "input_title": name, "input_message": hint}
-            for name, hint in _HINTS.items()
-        },
-    )
+        sheet.set_column(0, 2, 20, book.add_format({"num_format": "@"}))
+        sheet.set_column(3, 3, 10)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, list(_HINTS), book.add_format({"bold": True, "bg_color": "#E3EEF8"}))
+        for row, example in enumerate(_EXAMPLES, 1):
+            sheet.write_row(row, 0, example)
+        for column, (name, hint) in enumerate(_HINTS.items()):
+            pop_up = {"validate": "any", "input_title": name, "input_message": hint}
+            sheet.data_validation(1, column, sheet.xls_rowmax - 1, column, pop_up)
     return file.getvalue()

@@ -82,6 +82,6 @@ def test_the_dashboard_offers_each_file(page):
     assert b",R07" in download("Download the key")
     settle(page, "reports")
     assert b"R07" not in download("Download the report").split(b"<script>")[0]
-    sheet = ZipFile(BytesIO(download("Download the workbook"))).read("xl/worksheets/sheet3.xml")
+    sheet = ZipFile(BytesIO(download("Download the workbook"))).read("xl/sharedStrings.xml")
     assert b"Rater X07" in sheet
     assert b"R07" not in sheet

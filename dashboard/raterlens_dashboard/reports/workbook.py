@@ -6,58 +6,30 @@ from io import BytesIO
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
-from rustpy_xlsxwriter import Format, write_worksheets
+from xlsxwriter import Workbook
 
 from raterlens.settings_file import dump_settings
 from raterlens_dashboard import sentences
-from raterlens_dashboard.glossary import Style, Term, term
+from raterlens_dashboard.glossary import Term, term
 from raterlens_dashboard.reports import trust
 from raterlens_dashboard.reports.sheets import SUMMARY, Sheet, sheets
 from raterlens_dashboard.reports.subject import Subject
+from raterlens_dashboard.reports.worksheet import write_sheet
 
 MOST_ROWS = 1_048_575
 """Excel's limit, less the heading. A longer table goes on in further sheets."""
-_LONGEST_TEXT = 32_767
-_CUT = " [cut: a cell holds no more]"
-_WIDEST, _TALLEST = 70, 409
-_NUMBER_FORMATS: dict[Style, str] = {
-    "text": "General",
-    "count": "#,##0",
-    "share": "0.0%",
-    "decimal": "0.00",
-    "signed": "+0.00;-0.00;0.00",
-    "tenths": "#,##0.0",
-    "p": "0.000",
-    "score": "General",
-}
-_TIME_FORMAT = "yyyy-mm-dd hh:mm"
-_YES_OR_NO = {True: "Yes", False: "No"}
 
 
 def workbook(subject: Subject) -> bytes:
+    """The .xlsx file. It is made in memory, so no copy of the names is left on a disk."""
     content, tables = BytesIO(), sheets(subject.result)
     parts = [part for sheet in tables for part in _within_limit(sheet)]
-    book = [_about(subject, parts), *parts, _explanations(tables)]
-    widths = {sheet.title: _widths(sheet) for sheet in book}
-    heading = _look("General", wraps=True).set_bold().set_font_color("white")
-    figures = enumerate((term(key).style for key in subject.result.summary), 1)
-    write_worksheets(
-        [(sheet.title, _cells(sheet)) for sheet in book],
-        content,
-        column_widths=dict(widths),
-        column_formats={s.title: _looks(s, widths[s.title]) for s in book if s.title != SUMMARY},
-        row_heights={sheet.title: _heights(sheet, widths[sheet.title]) for sheet in book},
-        row_formats={SUMMARY: {row: _look(_NUMBER_FORMATS[style], True) for row, style in figures}},
-        header_format=dict.fromkeys(widths, heading.set_background_color("#17324D")),
-        freeze_panes={title: {"row": 1, "col": 1} for title in widths},
-        page_setup={title: {"repeat_rows": 0} for title in widths},
-        autofilter={sheet.title: True for sheet in book[1:]},
-        inf_value="inf",
-    )
+    figures = [term(key).style for key in subject.result.summary]
+    with Workbook(content, {"in_memory": True, "use_zip64": True}) as book:
+        write_sheet(book, _about(subject, parts), has_filter=False)
+        for sheet in (*parts, _explanations(tables)):
+            write_sheet(book, sheet, row_styles=figures if sheet.title == SUMMARY else ())
     return content.getvalue()
 
 
@@ -99,63 +71,3 @@ def _explanations(tables: list[Sheet]) -> Sheet:
 
 def _of_text(title: str, headings: tuple[str, ...], rows: list[Any]) -> Sheet:
     return Sheet(title, "", pd.DataFrame(rows), [Term(label, style="text") for label in headings])
-
-
-def _cells(sheet: Sheet) -> Any:
-    """Whole columns, which are many times quicker, but for the summary's values of mixed types."""
-    labels = [entry.label for entry in sheet.terms]
-    if sheet.title == SUMMARY:
-        mixed = sheet.cells.set_axis(labels, axis="columns").map(_in_words)
-        return mixed.to_dict("records")
-    columns = [_of_one_type(column) for _, column in sheet.cells.items()]
-    return pa.table(columns, names=list(map(_cut, labels)))
-
-
-def _in_words(cell: Any) -> Any:
-    return _YES_OR_NO[bool(cell)] if isinstance(cell, bool | np.bool_) else cell
-
-
-def _of_one_type(column: pd.Series) -> pa.Array:
-    if infer_dtype(column) == "boolean":
-        column = column.map(_YES_OR_NO)
-    if not (is_numeric_dtype(column) or is_datetime64_any_dtype(column)):
-        column = column.astype("str")
-        if (column.str.len() > _LONGEST_TEXT).any():
-            column = column.map(_cut, na_action="ignore")
-    return pa.array(column, from_pandas=True)
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - len(_CUT)] + _CUT
-
-
-def _widths(sheet: Sheet) -> list[float]:
-    """In characters, with room for the filter's button."""
-    widths: list[float] = []
-    for entry, (_, column) in zip(sheet.terms, sheet.cells.items(), strict=True):
-        longest = 8 if is_numeric_dtype(column) else column.astype("str").str.len().max()
-        widths.append(float(min(max(len(entry.label) + 4, np.nan_to_num(longest) + 2), _WIDEST)))
-    return widths
-
-
-def _heights(sheet: Sheet, widths: list[float]) -> dict[int, float]:
-    """Of the rows whose text wraps, in points. LibreOffice does not work them out."""
-    lines = np.ones(len(sheet.cells))
-    for place in (place for place, width in enumerate(widths) if width == _WIDEST):
-        text = sheet.cells.iloc[:, place].astype("str")
-        lines = np.fmax(lines, 1 + text.str.len() // (_WIDEST - 2) + text.str.count("\n"))
-    heights = np.minimum(15 * np.asarray(lines), _TALLEST).tolist()
-    return {row: height for row, height in enumerate(heights, 1) if height > 15}
-
-
-def _looks(sheet: Sheet, widths: list[float]) -> list[Format]:
-    formats = [
-        _TIME_FORMAT if is_datetime64_any_dtype(dtype) else _NUMBER_FORMATS[entry.style]
-        for entry, dtype in zip(sheet.terms, sheet.cells.dtypes, strict=True)
-    ]
-    return [_look(form, width == _WIDEST) for form, width in zip(formats, widths, strict=True)]
-
-
-def _look(number_format: str, wraps: bool) -> Format:
-    look = Format().set_num_format(number_format).set_align("top")
-    return look.set_text_wrap() if wraps else look
