@@ -121,7 +121,7 @@ class Ratings:
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     """How the source was understood: each `column` and its `role`."""
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """What was not used: the `line`, the `reason`, and the cells as they stood."""
+    """What was not used: the `line`, the `reason`, and the cells of the columns in use."""
     conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Condition codes given in independent reads: response, task, criterion, rater and code."""
     layout: str = ""

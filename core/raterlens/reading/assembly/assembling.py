@@ -110,7 +110,7 @@ def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool)
         true_score=keys[order] if keys is not None and is_keyed[order].any() else None,
         notes=tuple(ledger.notes),
         columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
-        set_aside=ledger.to_frame(),
+        set_aside=ledger.to_frame([column for column in roles if column not in unused]),
         conditions=conditions,
     )
 

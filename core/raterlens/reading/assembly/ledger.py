@@ -9,6 +9,7 @@ from raterlens.arrays import Bools, Ints, compact
 from raterlens.errors import InputError
 from raterlens.reading.headers import Role
 from raterlens.reading.layouts.blocks import Block
+from raterlens.reading.layouts.sheet import ORIGIN
 from raterlens.reading.table import Column, Table
 from raterlens.reading.wording import counted, listed
 
@@ -72,22 +73,24 @@ class Ledger:
         if rows is not None and rows.any():
             self.set_aside(rows[self.rows(np.arange(len(self.kept)))], reason)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, in_use: list[Column]) -> pd.DataFrame:
+        """The `line`, `reason` and cells of each rating that was set aside.
+
+        Only the columns `in_use` are copied, as the rest may hold names or birth dates. The sheet
+        or file always is, since a line's number means nothing without it.
+        """
+        columns = [c for c in self.table.columns if c in in_use or c.name == ORIGIN]
+        own = ["line", "reason"]
+        headings = own + [f"{c.name} (source)" if c.name in own else c.name for c in columns]
         ratings = np.flatnonzero(~self.kept)
         if not len(ratings):
-            return pd.DataFrame(
-                np.empty((0, len(self._names())), dtype=object), columns=self._names()
-            )
+            return pd.DataFrame(np.empty((0, len(headings)), dtype=object), columns=headings)
         ratings = ratings[np.argsort(self.rows(ratings), kind="stable")]
         rows = self.rows(ratings)
         reasons = pd.Index([reason.value for reason in Reason])[self._reason[ratings]]
         if len(self._blocks) > 1:
             names = pd.Index([block.roles[Role.SCORE].name for block in self._blocks])
             reasons = names[np.searchsorted(self._ends, ratings, "right")] + ": " + reasons
-        cells = [self.table.lines[rows], reasons, *self.table.cells(rows).values()]
-        return pd.DataFrame(dict(zip(self._names(), cells, strict=True)))
-
-    def _names(self) -> list[str]:
-        own = ["line", "reason"]
-        names = (column.name for column in self.table.columns)
-        return own + [f"{name} (source)" if name in own else name for name in names]
+        text = self.table.cells(rows)
+        cells = [self.table.lines[rows], reasons, *(text[column.name] for column in columns)]
+        return pd.DataFrame(dict(zip(headings, cells, strict=True)))

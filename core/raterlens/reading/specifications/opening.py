@@ -59,7 +59,8 @@ def open_specification(files: Files, settings: Settings) -> Ratings:
         layout=LAYOUT,
         notes=tuple(dict.fromkeys([*roles.notes, *found.notes, *notes, *ratings.notes])),
         columns=_columns(specification, roles),
-        set_aside=_account(found, chosen, ratings.set_aside),
+        # A line's text may hold a comment, or the element of a facet that is not used.
+        set_aside=_account(found, chosen, ratings.set_aside)[["line", "reason", "file"]],
     )
 
 
