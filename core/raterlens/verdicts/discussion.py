@@ -7,8 +7,9 @@ import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
 from raterlens.arrays import Floats, Ints, compact, mean_by, ratio
+from raterlens.grade_words import as_given
 from raterlens.groups import Groups
-from raterlens.ratings import Facet, Ratings
+from raterlens.ratings import Ratings
 from raterlens.verdicts.flags import covered_by
 
 _WORTH_DISCUSSING = 5
@@ -23,15 +24,15 @@ class _Cells:
     score: Floats
     partner_score: Floats
 
-    def in_words(self, paper: int, criterion: Facet) -> str:
-        cells = np.flatnonzero(self.papers.index == paper)
-        names = criterion.labels[criterion.codes[self.row[cells]]]
-        scores = zip(
-            names, self.score[cells].tolist(), self.partner_score[cells].tolist(), strict=True
-        )
-        return ", ".join(
-            f"{name} {own:g} against {round(other, 1):g}".strip() for name, own, other in scores
-        )
+    def in_words(self, paper: int, ratings: Ratings) -> str:
+        said = []
+        for cell in np.flatnonzero(self.papers.index == paper):
+            row = self.row[cell]
+            name = ratings.criterion.labels[ratings.criterion.codes[row]]
+            scale = ratings.scales[ratings.scale[row]]
+            own, other = float(self.score[cell]), round(float(self.partner_score[cell]), 1)
+            said.append(f"{name} {as_given(own, scale)} against {as_given(other, scale)}".strip())
+        return ", ".join(said)
 
 
 def to_discuss(
@@ -60,7 +61,7 @@ def to_discuss(
             "score": own,
             "partner_score": other,
             "gap": own - other,
-            "detail": [cells.in_words(paper, ratings.criterion) for paper in chosen],
+            "detail": [cells.in_words(paper, ratings) for paper in chosen],
             "why": why,
         }
     )
