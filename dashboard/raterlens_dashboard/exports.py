@@ -23,13 +23,18 @@ def all_tables(result: Analysis) -> dict[str, pd.DataFrame]:
     return result.tables() | ({} if doubtful is None else {"pass_mark": doubtful})
 
 
-def for_facets(result: Analysis) -> dict[str, str]:
-    """Table 7 and the specification, by name; neither where the Rasch model does not apply."""
+def for_facets(result: Analysis, selection: str = "") -> dict[str, str]:
+    """Table 7 and the specification, by name; neither where the Rasch model does not apply.
+
+    Both begin with the `selection`, which says in words what part of the ratings they hold.
+    """
     if result.rasch is None:
         return {}
-    texts = {"table_7": table_7(result)}
+    texts = {"table_7": table_7(result, selection)}
+    comment = f"; {' '.join(selection.split())}\n" if selection else ""
     try:
-        return texts | {"specification": write_specification(result.ratings, result.settings)}
+        title, rest = write_specification(result.ratings, result.settings).split("\n", 1)
+        return texts | {"specification": f"{title}\n{comment}{rest}"}
     except InputError as error:
         return {"table_7": f"{texts['table_7']}\nThere is no specification. {error}\n"}
 

@@ -42,13 +42,16 @@ _METHODS = {
 }
 
 
-def table_7(result: "Analysis") -> str:
-    """A table for each facet, highest measure first, with its statistics below."""
+def table_7(result: "Analysis", selection: str = "") -> str:
+    """A table for each facet, highest measure first, with its statistics below.
+
+    `selection` heads them, to say which part of the ratings was analysed.
+    """
     report = result.rasch
     if report is None:
         reason = result.reasons.get("severity", "The Rasch model does not apply.")
         return f"There is no Table 7. {reason}\n"
-    lines = _head(report)
+    lines = _head(report, selection)
     facets = [f for f in ("response", "rater", "task", "criterion") if f in report.facets]
     for number, facet in enumerate(facets, 1):
         title = f"Table 7.{number}.1  {facet.capitalize()} Measurement Report  (arranged by mN)."
@@ -58,9 +61,10 @@ def table_7(result: "Analysis") -> str:
     return "\n".join(lines) + "\n"
 
 
-def _head(report: RaschReport) -> list[str]:
+def _head(report: RaschReport, selection: str) -> list[str]:
     owner = "shared by all" if report.scales == "shared" else f"a set for each {report.scales}"
-    lines = ["RaterLens measurement report", *textwrap.wrap(_METHODS[report.method], 100)]
+    lines = ["RaterLens measurement report", *textwrap.wrap(selection, 100)]
+    lines += textwrap.wrap(_METHODS[report.method], 100)
     lines.append(f"Thresholds: {owner}. A higher measure is abler (+), or harsher or harder (-).")
     return lines + ["The fit did not converge: treat its figures as rough."] * (
         not report.converged
