@@ -9,7 +9,7 @@ from raterlens_dashboard import exports, sentences, tables
 from raterlens_dashboard.charts import rasch as charts
 from raterlens_dashboard.charts import raters
 from raterlens_dashboard.glossary import term
-from raterlens_dashboard.ui import downloads, elements, folds, session
+from raterlens_dashboard.ui import downloads, elements, folds, saving, session
 
 
 def show_severity() -> None:
@@ -65,7 +65,7 @@ def show_curves(rasch: RaschReport) -> None:
 
 
 def offer_facets_files() -> None:
-    texts = study.of(exports.for_facets)
+    texts = study.of(exports.for_facets, saving.selection_in_words(result.ratings))
     st.text(
         "Run the specification in Facets, and set its Table 7 beside this one. They are "
         'comparable with "Joint, as in Facets" chosen under Analysis settings.'
