@@ -1,4 +1,4 @@
-"""A page for each rater, addressed to them, in which no colleague is named."""
+"""A page for each rater, addressed to them, which does not say who gave the other scores."""
 
 import re
 import unicodedata
@@ -8,14 +8,18 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 import pandas as pd
 
 from raterlens.errors import InputError
+from raterlens.groups import Groups
+from raterlens.mentions import Mentions
 from raterlens.monitoring.profile import RaterProfile
-from raterlens.pseudonyms import mentions_of_raters
+from raterlens.ratings import Ratings, ReadType
 from raterlens.verdicts.flags import in_points, in_words
 from raterlens_dashboard import profile, sentences, standards
 from raterlens_dashboard.glossary import Term, term
+from raterlens_dashboard.reports.grades import in_grades
 from raterlens_dashboard.reports.markup import Table, render, written
 from raterlens_dashboard.reports.subject import Subject, period
 
@@ -26,6 +30,9 @@ _FIGURES = (
 _YOURS = {
     "own_mean": Term("You"),
     "partner_mean": Term("Colleagues"),
+    "own_grade": Term("You", style="text"),
+    "partner_grade": Term("Colleagues", style="text"),
+    "gap_in_grades": Term("Gap, in grades", style="signed"),
     "detail": Term("Your score against theirs", style="text"),
     "theirs": Term("You", style="text"),
 }
@@ -64,10 +71,15 @@ _OPENINGS = {
     "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
     "about it, so any figures here describe it and do not judge it.",
 }
+_ADJUDICATOR = (
+    "Thank you for your scoring. Your reads settled or checked scores that colleagues had already "
+    "given. They are not independent of those, so this page does not judge them."
+)
 _LONGEST_STEM = 48
 
 Discreet = Callable[[str], str]
-"""Hides colleagues' names. It is for users' text alone: our own "3 May" is no colleague."""
+"""Hides colleagues' names where they stand whole, and no more: so the page never claims to hold
+none. It is for users' text alone: our own "3 May" is no colleague."""
 
 
 class Feedback:
@@ -77,7 +89,14 @@ class Feedback:
         self._result = result = subject.result
         if result.ratings.settings.read.positions:
             raise InputError("Feedback is for people, and these scores come from positions.")
-        self._people = mentions_of_raters(result.ratings)
+        ratings = result.ratings
+        self._people = Mentions([*ratings.rater.labels, *ratings.conditions.get("rater", [])])
+        self._selection, self._shared = subject.selection, _read_by_others(ratings)
+        self._independent = set(
+            ratings.rater.labels[
+                np.unique(ratings.rater.codes[ratings.read_type <= ReadType.SECOND])
+            ]
+        )
         self._period = period(result.ratings)
         self._pool = result.middle_rater.to_dict() | result.summary | {"level": 0}
 
@@ -91,7 +110,8 @@ class Feedback:
             name=sentences.who(name, "Rater"),
             period=self._period,
             read=sentences.counted(rater.figures["responses"], "response"),
-            shared=rater.figures["shared"],
+            shared=max(rater.figures["shared"], self._shared[name]),
+            selection=discreet(self._selection),
             opening=self._opening(rater),
             observations=_observations(rater, discreet),
             figures=self._figures(rater),
@@ -110,6 +130,8 @@ class Feedback:
         return content.getvalue()
 
     def _opening(self, rater: RaterProfile) -> str:
+        if rater.name not in self._independent and rater.figures["status"] == "not judged":
+            return _ADJUDICATOR
         misses = self._result.settings.standards and standards.missed_by(self._result, rater.name)
         return _OPENINGS["flagged" if misses else rater.figures["status"]]
 
@@ -128,12 +150,24 @@ class Feedback:
         return written(standards.of_rater(self._result, name), _YOURS)
 
 
+def _read_by_others(ratings: Ratings) -> pd.Series:
+    """How many of each rater's responses someone else read too, in any kind of read."""
+    papers, rater = Groups.of(ratings.response.codes, ratings.task.codes), ratings.rater
+    is_shared = papers.total(rater.codes != rater.codes[papers.starts][papers.index]) > 0
+    pairs = (ratings.response.codes * rater.size + rater.codes)[is_shared[papers.index]]
+    return pd.Series(np.bincount(pd.unique(pairs) % rater.size, minlength=rater.size), rater.labels)
+
+
 def _comparisons(rater: RaterProfile, discreet: Discreet) -> dict[str, Any]:
-    papers, criteria = _table(profile.to_discuss(rater), discreet), None
+    ratings, papers = rater.meetings.ratings, profile.to_discuss(rater)
+    papers_shown = _table(in_grades(papers, ratings, "task", papers["task"]), discreet)
+    criteria = None
     if rater.scales and rater.meetings.ratings.criterion.size > 1:
         means = profile.results_by(rater, "criterion")
-        criteria = _table(means[["own_mean", "partner_mean", "gap", "exact"]], discreet)
-    return {"papers": papers, "criteria": criteria, "why": _why(rater, discreet) if papers else ""}
+        means = means[["own_mean", "partner_mean", "gap", "exact"]]
+        criteria = _table(in_grades(means, ratings, "criterion", means.index), discreet)
+    why = _why(rater, discreet) if papers_shown else ""
+    return {"papers": papers_shown, "criteria": criteria, "why": why}
 
 
 def _table(frame: pd.DataFrame, discreet: Discreet) -> Table:
@@ -155,9 +189,10 @@ def _observations(rater: RaterProfile, discreet: Discreet) -> list[str]:
     """A flag's own message is written for a supervisor, and may name a partner."""
     if rater.flags.empty:
         return []
-    said = []
+    said, is_graded = [], all(scale.grades for scale in rater.meetings.ratings.scales)
     for flag in rater.flags.to_dict("records"):
         gap = f"{in_points(flag['size'])} {'lower' if flag['size'] < 0 else 'higher'}"
+        gap = gap.replace("points", "grades") if is_graded else gap
         scope = discreet(str(flag["scope"]))
         said.append(_dated(_OBSERVATIONS[flag["kind"]].format(gap=gap, scope=scope), flag))
     return list(dict.fromkeys(said))
