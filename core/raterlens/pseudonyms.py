@@ -1,19 +1,30 @@
-"""Ratings in which nobody is named, so that nothing made from them can name anyone."""
+"""Ratings in which nobody is named, so that nothing made from them can name anyone.
+
+No search can tell whether "Mr X's class" names someone. So no text passes unless it is a word
+that RaterLens itself knows, or the user has chosen to keep it.
+"""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from datetime import timezone
 from hashlib import sha256
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
-from raterlens.choices import Choices, Points
-from raterlens.mentions import Mentions
+from raterlens.choices import Choices, ColumnRole, Points
+from raterlens.errors import InputError
 from raterlens.ratings import Facet, Ratings
 from raterlens.reading.assembly.ledger import Reason
-from raterlens.reading.layouts.sheet import ORIGIN
+from raterlens.reading.scales import grades
+
+_SHORT_NUMBER = r"[+-]?\d{1,3}(\.\d+)?"
+"""A score or a code. A longer number may be someone's."""
+_OUR_NAMES = ("", "(no task)")
+_ROLES = (*get_args(ColumnRole), "criterion score", "not used")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,31 +36,69 @@ class Pseudonymised:
     """Tells this key from that of other ratings, and reveals nothing."""
 
 
-def pseudonymise(ratings: Ratings) -> Pseudonymised:
-    """Renames raters, responses and teams, and leaves out whatever quotes the source.
+def pseudonymise(ratings: Ratings, keep: Iterable[str] = ()) -> Pseudonymised:
+    """The ratings with a pseudonym for every name, and without whatever quotes the source.
+
+    `keep` lists tasks, criteria, grades and condition codes to leave as they are, out of
+    `keepable(ratings)`. The key is the same whatever is kept.
 
     The order is drawn from a digest of all the ratings: the same ratings always get the same
     pseudonyms, but a list of the names is not enough to work them out.
     """
     secret = _digest(ratings)
-    rng, people = np.random.default_rng(int.from_bytes(secret)), mentions_of_raters(ratings)
+    rng, words = np.random.default_rng(int.from_bytes(secret)), _words(ratings)
+    kept = _checked(keep, words)
     renamed = {kind: _shuffled(kind, _every(ratings, kind), rng) for kind in _personal(ratings)}
-    renamed |= {kind: _unless_plain(ratings, kind, people) for kind in ("task", "criterion")}
-    renamed["code"] = _codes(ratings, people)
-    hidden = _sorted(_renamed(ratings, renamed))
-    engines = tuple(renamed["rater"][ratings.rater.labels[ratings.is_engine]])
-    hidden = replace(
-        hidden,
-        notes=_notes(ratings),
-        columns=_numbered_columns(ratings.columns),
-        set_aside=_without_cells(ratings.set_aside),
-        settings=replace(ratings.settings, read=_choices(hidden, people, engines)),
-    )
-    return Pseudonymised(hidden, _key(renamed), sha256(secret).hexdigest()[:8])
+    for kind, names in words.items():
+        own = names[~_is_harmless(kind, names)]
+        renamed[kind] = _numbered(kind, own) if kind == "grade" else _shuffled(kind, own, rng)
+    key = _key(renamed)
+    for kind, names in words.items():
+        shown = renamed[kind].reindex(names)
+        shown = shown.mask(shown.isna() | names.isin(kept), names.to_series())
+        renamed[kind] = shown.sort_values()
+    code = sha256(secret + key.to_csv(lineterminator="\n").encode()).hexdigest()[:8]
+    return Pseudonymised(_sorted(_rebuilt(ratings, renamed, kept)), key, code)
 
 
-def mentions_of_raters(ratings: Ratings) -> Mentions:
-    return Mentions(_every(ratings, "rater"))
+def keepable(ratings: Ratings) -> dict[str, list[str]]:
+    """The names that get a pseudonym unless they are kept, by "task", "criterion", "grade", "code".
+
+    A kind that has none is left out.
+    """
+    own = {kind: names[~_is_harmless(kind, names)] for kind, names in _words(ratings).items()}
+    return {kind: names.tolist() for kind, names in own.items() if len(names)}
+
+
+def _words(ratings: Ratings) -> dict[str, pd.Index]:
+    """Any text in a score's cell is a code, "ask Maria" too."""
+    worded = [grade for scale in ratings.scales for grade in scale.grades]
+    return {
+        "task": _every(ratings, "task"),
+        "criterion": _every(ratings, "criterion"),
+        "grade": pd.Index(worded, dtype="str").unique(),
+        "code": pd.Index(ratings.conditions.get("code", []), dtype="str").unique().sort_values(),
+    }
+
+
+def _is_harmless(kind: str, names: pd.Index) -> np.ndarray:
+    if kind in ("task", "criterion"):
+        return names.isin(_OUR_NAMES)
+    return np.array([_is_common(word) for word in grades.plain(names)], dtype=bool)
+
+
+def _is_common(word: str) -> bool:
+    """Whether the whole of it is a short number, or a grade or code of our own vocabulary."""
+    known = (_SHORT_NUMBER, r"[a-gu][-+*]?", grades.CONDITION)
+    return any(re.fullmatch(form, word) for form in known) or bool(grades.in_order([word]))
+
+
+def _checked(keep: Iterable[str], words: dict[str, pd.Index]) -> list[str]:
+    kept = [keep] if isinstance(keep, str) else list(keep)
+    for name in kept:
+        if not any(name in names for names in words.values()):
+            raise InputError(f"There is no task, criterion, grade or code named {name!r} to keep.")
+    return kept
 
 
 def _digest(ratings: Ratings) -> bytes:
@@ -87,38 +136,43 @@ def _shuffled(kind: str, names: pd.Index, rng: np.random.Generator) -> pd.Series
     return _numbered(kind, names[rng.permutation(len(names))])
 
 
-def _unless_plain(ratings: Ratings, kind: str, people: Mentions) -> pd.Series:
-    """Tasks and criteria keep their names, unless those are of files or hold a rater's."""
-    names, roles = _every(ratings, kind), ratings.columns
-    is_origin = len(roles) and ((roles["column"] == ORIGIN) & (roles["role"] == kind)).any()
-    hide = is_origin or any(map(people.within, names))
-    return _numbered(kind, names) if hide else pd.Series(names, names)
+def _rebuilt(ratings: Ratings, renamed: dict[str, pd.Series], kept: list[str]) -> Ratings:
+    """Made anew and not copied, so that a field which is added later carries no text through."""
+    parts = {field.name: getattr(ratings, field.name) for field in fields(ratings)}
+    made: dict[str, Any] = {name: part for name, part in parts.items() if _has_no_text(part)}
+    made |= {k: _facet(part, renamed[k]) for k, part in parts.items() if isinstance(part, Facet)}
+    return Ratings(
+        **made,
+        scales=tuple(
+            replace(scale, grades=tuple(renamed["grade"][list(scale.grades)]))
+            for scale in ratings.scales
+        ),
+        notes=_notes(ratings),
+        columns=_numbered_columns(ratings.columns),
+        set_aside=_without_cells(ratings.set_aside),
+        conditions=_conditions(ratings.conditions, renamed),
+        layout=ratings.layout,
+        # Outside `read`, a setting is a number or one of a fixed list of words.
+        settings=replace(ratings.settings, read=_choices(ratings, renamed["rater"], kept)),
+    )
 
 
-def _codes(ratings: Ratings, people: Mentions) -> pd.Series:
-    """Any text in a score's cell is a code, "ask Maria" too, so only declared ones are kept."""
-    codes = pd.Index(ratings.conditions.get("code", []), dtype="str").unique()
-    declared = [str(code) for code in _impersonal(ratings.settings.read.conditions, people)]
-    return _numbered("code", codes).mask(codes.isin(declared), codes.to_series())
+def _has_no_text(part: Any) -> bool:
+    if isinstance(part, np.ndarray):
+        return part.dtype.kind in "biufM"
+    return isinstance(part, int | float | timezone)
 
 
-def _impersonal(codes: Points, people: Mentions) -> Points:
-    return tuple(code for code in codes if not people.within(str(code)))
+def _facet(facet: Facet, names: pd.Series) -> Facet:
+    used = names[names.index.isin(facet.labels)]
+    return Facet(used.index.get_indexer(facet.labels)[facet.codes], pd.Index(used.array))
 
 
-def _renamed(ratings: Ratings, renamed: dict[str, pd.Series]) -> Ratings:
-    changes: dict[str, Any] = {}
-    for kind, names in renamed.items():
-        if (facet := getattr(ratings, kind, None)) is not None:
-            kept = names[names.index.isin(facet.labels)]
-            place = kept.index.get_indexer(facet.labels)
-            changes[kind] = Facet(place[facet.codes], pd.Index(kept.array))
-    codes = ratings.conditions
+def _conditions(codes: pd.DataFrame, renamed: dict[str, pd.Series]) -> pd.DataFrame:
     codes = codes.assign(**{kind: codes[kind].map(renamed[kind]) for kind in map(str, codes)})
-    codes = codes.sort_values(
+    return codes.sort_values(
         [name for name in map(str, codes) if name != "code"], ignore_index=True
     )
-    return replace(ratings, conditions=codes, **changes)
 
 
 def _sorted(ratings: Ratings) -> Ratings:
@@ -140,7 +194,8 @@ def _numbered_columns(columns: pd.DataFrame) -> pd.DataFrame:
     if columns.empty:
         return columns
     names = [f"Column {place}" for place in range(1, len(columns) + 1)]
-    return pd.DataFrame({"column": names, "role": columns["role"].str.extract(r"^([a-z_ ]*)")[0]})
+    roles = columns["role"].str.extract(f"^({'|'.join(_ROLES)})(?:$|:)")[0]
+    return pd.DataFrame({"column": names, "role": roles.fillna("another role")})
 
 
 def _without_cells(aside: pd.DataFrame) -> pd.DataFrame:
@@ -156,20 +211,29 @@ def _without_cells(aside: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _choices(hidden: Ratings, people: Mentions, engines: tuple[str, ...]) -> Choices:
-    read, named = hidden.settings.read, {*hidden.task.labels, *hidden.criterion.labels}
-    return replace(
-        read,
-        columns=(),
-        sheets=(),
-        engines=engines,
-        scales=tuple((name, points) for name, points in read.scales if name in named),
-        missing=_impersonal(read.missing, people),
-        conditions=_impersonal(read.conditions, people),
+def _choices(ratings: Ratings, raters: pd.Series, kept: list[str]) -> Choices:
+    read = ratings.settings.read
+
+    def allowed(points: Points) -> Points:
+        texts = pd.Index([str(point) for point in points], dtype="str")
+        may_pass = _is_harmless("code", texts) | texts.isin(kept)
+        return tuple(point for point, passes in zip(points, may_pass, strict=True) if passes)
+
+    def is_whole(scale: Points) -> bool:
+        return allowed(scale) == tuple(scale)
+
+    return Choices(
+        layout=read.layout,
+        positions=read.positions,
+        engines=tuple(raters[ratings.rater.labels[ratings.is_engine]]),
+        scale=read.scale if is_whole(read.scale) else (),
+        scales=tuple((name, s) for name, s in read.scales if name in kept and is_whole(s)),
+        missing=allowed(read.missing),
+        conditions=allowed(read.conditions),
+        day_first=read.day_first,
     )
 
 
 def _key(renamed: dict[str, pd.Series]) -> pd.DataFrame:
     rows = pd.concat(renamed, names=["kind", "name"]).rename("pseudonym").reset_index()
-    changed = rows[rows["pseudonym"] != rows["name"]]
-    return changed[["kind", "pseudonym", "name"]].reset_index(drop=True)
+    return rows[["kind", "pseudonym", "name"]]

@@ -98,6 +98,7 @@ def analyze(
 ) -> None:
     """Summarise the raters, and say who needs attention."""
     from raterlens_dashboard.exports import all_tables, for_facets, write_tables
+    from raterlens_dashboard.reports.subject import selected
     from raterlens_dashboard.summary import failures, summary_lines
 
     if Failure.standard in (fail_on or ()) and not request.chosen.standards:
@@ -109,7 +110,7 @@ def analyze(
         lines = list(summary_lines(result))
         if out is not None:
             step(1, "Writing the tables")
-            files = all_tables(result) | for_facets(result)
+            files = all_tables(result) | for_facets(result, selected(ratings, *request.period))
             written = write_tables(files, out, *request.inputs, force=force)
             lines += ["", f"Wrote raters.csv, flags.csv and {len(written) - 2} more to {out}."]
     for line in lines:
@@ -135,17 +136,27 @@ def report(
     pseudonyms: Annotated[
         bool, Option("--pseudonyms", help="Replace names, and write their key beside FILE.")
     ] = False,
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="A task, criterion, grade or code that --pseudonyms leaves as it is. Repeatable.",
+        ),
+    ] = None,
     force: Force = False,
 ) -> None:
     """Write a quality report, a workbook, or feedback for raters."""
-    from raterlens.pseudonyms import pseudonymise
+    from raterlens.findings import listed
+    from raterlens.pseudonyms import keepable, pseudonymise
     from raterlens_dashboard.reports.files import require_writable, source_name, write_report
     from raterlens_dashboard.reports.subject import Subject, selected
 
+    if keep and not pseudonyms:
+        raise InputError("--keep needs --pseudonyms: without it, every name is kept.")
     require_writable(out, rater, request.inputs, force)
     ratings = request.read()
     with terminal.progress("Analysing") as step:
-        hidden = pseudonymise(ratings) if pseudonyms else None
+        hidden = pseudonymise(ratings, keep or ()) if pseudonyms else None
         result = request.analyze(hidden.ratings if hidden else ratings, step)
         source = "" if hidden else source_name(request.source)
         subject = Subject(result, source, selected(result.ratings, *request.period), hidden)
@@ -154,6 +165,10 @@ def report(
     terminal.say(f"Wrote {out}.")
     if key:
         terminal.say(f"The real names are in {key}. Keep that file to yourself.")
+        words = (name for names in keepable(ratings).values() for name in names)
+        if replaced := [repr(name) for name in words if name not in (keep or ())]:
+            terminal.say(f"Also replaced: {listed(replaced, most=20)}.")
+            terminal.say("If one of these names nobody, --keep NAME leaves it as it is.")
 
 
 @app.command()

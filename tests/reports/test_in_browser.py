@@ -1,12 +1,22 @@
+import re
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from playwright.sync_api import expect
 
 import raterlens
 from dashboard.cases import crossed, timed_and_keyed
-from dashboard.test_browser import address, browser, page, requested, settle  # noqa: F401
+from dashboard.test_browser import (  # noqa: F401
+    DEMO,
+    address,
+    browser,
+    go,
+    page,
+    requested,
+    settle,
+)
 from raterlens_dashboard.reports.feedback import Feedback
 from raterlens_dashboard.reports.quality import quality_report
 from raterlens_dashboard.reports.subject import Subject
@@ -85,3 +95,63 @@ def test_the_dashboard_offers_each_file(page):
     sheet = ZipFile(BytesIO(download("Download the workbook"))).read("xl/sharedStrings.xml")
     assert b"Rater X07" in sheet
     assert b"R07" not in sheet
+
+
+@pytest.mark.parametrize("width", [390, 700, 780, 820])
+def test_the_gauge_breaks_no_word(browser, subject, width):
+    lines_of_each_word = """gauge => [...gauge.children].flatMap(part => {
+        const text = part.firstChild, range = new Range();
+        const words = part.tagName == "B" ? /.+/g : /\\S+/g;
+        return [...text.data.matchAll(words)].map(word => {
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            return range.getClientRects().length;
+        });
+    })"""
+    with browser.new_context(viewport={"width": width, "height": 900}, offline=True) as context:
+        tab = context.new_page()
+        tab.set_content(quality_report(subject).decode().split("<script>")[0])
+        assert set(tab.locator(".gauge").evaluate(lines_of_each_word)) == {1}
+
+
+def test_no_button_stands_under_a_switch_that_it_does_not_obey(page):
+    held, wire = [], {"is_slow": False}
+
+    def connect(socket):
+        server = wire["server"] = socket.connect_to_server()
+        socket.on_message(lambda sent: (held.append if wire["is_slow"] else server.send)(sent))
+
+    def flip(label):
+        """The report, asked for as soon as the page allows after the switch."""
+        wire["is_slow"] = True
+        page.get_by_text(label).click()
+        for name in ("Download the report", "Download the workbook"):
+            expect(page.get_by_role("button", name=name)).to_have_count(0, timeout=5_000)
+        wire["is_slow"] = False
+        while held:
+            wire["server"].send(held.pop(0))
+        with page.expect_download() as started:
+            page.get_by_role("button", name="Download the report").click()
+        return Path(started.value.path()).read_bytes().split(b"<script>")[0]
+
+    page.route_web_socket(re.compile("_stcore/stream"), connect)
+    page.goto("/reports")
+    settle(page, "reports")
+    criterion = str(DEMO["criterion"].iloc[0]).encode()
+    assert b">R07<" not in flip("Use pseudonyms")
+    assert criterion in flip("Keep these criteria")
+    assert criterion not in flip("Keep these criteria")
+    assert b">R07<" in flip("Use pseudonyms")
+
+
+def test_pseudonyms_stay_on_after_another_page_and_a_reload(page):
+    go(page, "reports")
+    page.get_by_text("Use pseudonyms").click()
+    report = page.get_by_role("button", name="Download the report, with pseudonyms")
+    expect(report).to_be_visible()
+    go(page, "queue")
+    go(page, "reports")
+    expect(report).to_be_visible()
+    page.reload()
+    settle(page, "reports")
+    expect(report).to_be_visible()

@@ -1,11 +1,15 @@
+from dataclasses import fields, make_dataclass
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import raterlens
 from dashboard.cases import THIN, crossed, scoring_day
+from raterlens.choices import Choices
 from raterlens.mentions import Mentions
-from raterlens.pseudonyms import pseudonymise
+from raterlens.pseudonyms import keepable, pseudonymise
+from raterlens.ratings import Ratings
 
 ORDER = ["response", "criterion", "rater"]
 
@@ -77,3 +81,42 @@ def test_a_rater_who_gave_only_codes_is_not_named_by_a_criterion():
     ratings = raterlens.read(frame, conditions=["blank"])
     assert "Qzx" not in ratings.rater.labels
     assert "Qzx" not in " ".join(pseudonymise(ratings).ratings.criterion.labels)
+
+
+def graded(words, **options):
+    frame = crossed().assign(task="Essay")
+    frame["score"] = np.repeat(words, 2)[frame["score"] - 1].astype(object)
+    frame.loc[:1, "score"] = ["Off-topic", "absent, says Qzx"]
+    return raterlens.read(frame, scale=words, **options)
+
+
+def test_only_words_of_our_own_vocabulary_pass_unasked():
+    ratings = graded(["Poor", "B+", "as good as Qzx"], missing=[99, 20260412, "Qzx"])
+    assert keepable(ratings) == {
+        "task": ["Essay"],
+        "criterion": ["Ideas", "Style"],
+        "grade": ["as good as Qzx"],
+        "code": ["absent, says Qzx"],
+    }
+    hidden = pseudonymise(ratings).ratings
+    assert hidden.scales[0].grades == ("Poor", "B+", "Grade X1")
+    assert set(hidden.conditions["code"]) == {"Off-topic", "Code X1"}
+    assert hidden.settings.read == Choices(missing=(99,))
+
+
+def test_what_is_kept_changes_neither_the_key_nor_the_other_pseudonyms():
+    ratings = graded(["tin", "zinc", "lead"])
+    none, some = pseudonymise(ratings), pseudonymise(ratings, keep=["Ideas", "tin", "zinc", "lead"])
+    assert (some.code, some.key.equals(none.key)) == (none.code, True)
+    (style,) = set(some.ratings.criterion.labels) - {"Ideas"}
+    assert real_names(none, "criterion")[style] == "Style"
+    assert some.ratings.settings.read.scale == ("tin", "zinc", "lead")
+    with pytest.raises(raterlens.InputError, match="named 'A' to keep"):
+        pseudonymise(ratings, keep=["A"])
+
+
+def test_a_field_that_ratings_gain_carries_no_text_through():
+    ratings = raterlens.read(crossed())
+    wider = make_dataclass("Wider", [("remark", str, "")], bases=(Ratings,), frozen=True)
+    parts = {field.name: getattr(ratings, field.name) for field in fields(ratings)}
+    assert "Qzx" not in repr(vars(pseudonymise(wider(**parts, remark="Qzx")).ratings))

@@ -221,7 +221,23 @@ def file_per_task():
     return {"task Qzx.csv": frame, "task Qzy.csv": frame.assign(score=7 - frame["score"])}, ""
 
 
-@pytest.mark.parametrize("source", [long_table, column_per_rater, file_per_task])
+def names_that_no_search_finds():
+    frame = crossed(["D Qzx", "B", "C", "E"], criteria=("Ideas", "Qzxs Teil"))
+    grades = np.repeat(["under Qzx", "like Qzx", "over Qzx"], 2)[frame["score"] - 1]
+    frame = frame.assign(task="Mr Qzx's class", score=grades)
+    frame.loc[:1, "score"] = "see Qzx", "Qzx ill"
+    scale = '["under Qzx", "like Qzx", "over Qzx"]'
+    toml = f"""[read]
+        scale = {scale}
+        conditions = ["see Qzx"]
+        missing = ["Qzx ill"]
+        scales.Ideas = {scale}"""
+    return {"s.csv": frame}, toml
+
+
+@pytest.mark.parametrize(
+    "source", [long_table, column_per_rater, file_per_task, names_that_no_search_finds]
+)
 @pytest.mark.parametrize("kind", ["html", "xlsx", "zip"])
 def test_under_pseudonyms_names_are_only_in_the_key(run, source, kind):
     files, toml = source()
@@ -236,6 +252,24 @@ def test_under_pseudonyms_names_are_only_in_the_key(run, source, kind):
     )
     (key,) = Path().glob("private-key-*.csv")
     assert "Qzx" in key.read_text("utf-8")
+
+
+def test_the_command_keeps_the_names_that_it_is_told_to(run, refusal):
+    crossed().to_csv("s.csv", index=False)
+    command = ("report", "s.csv", "--out", "r.xlsx", "--keep", "Ideas")
+    assert "needs --pseudonyms" in refusal(*command)
+    assert "Also replaced: 'Style'." in run(*command, "--pseudonyms")[1]
+    assert set(re.findall(r"\b(?:Ideas|Style)\b", everything_in(Path("r.xlsx")))) == {"Ideas"}
+
+
+def test_a_key_that_was_edited_is_replaced_only_by_force(run, refusal):
+    crossed().to_csv("s.csv", index=False)
+    command = ("report", "s.csv", "--pseudonyms", "--out")
+    assert run(*command, "a.zip")[0] == run(*command, "b.zip")[0] == 0
+    (key,) = Path().glob("private-key-*.csv")
+    key.write_text("with my remarks")
+    assert "exists already" in refusal(*command, "c.zip")
+    assert (key.read_text(), Path("c.zip").exists()) == ("with my remarks", False)
 
 
 @pytest.mark.parametrize("out", ["r.html", "r.xlsx"])

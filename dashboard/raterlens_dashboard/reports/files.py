@@ -6,7 +6,7 @@ from pathlib import Path
 from raterlens.errors import InputError
 from raterlens.findings import listed
 from raterlens.reading.databases import is_database
-from raterlens_dashboard.reports.subject import A_DATABASE, Subject
+from raterlens_dashboard.reports.subject import A_DATABASE, Subject, key_file
 from raterlens_dashboard.writing import require_apart, require_new, write_files
 
 
@@ -28,7 +28,7 @@ def write_report(subject: Subject, out: Path, rater: str | None, force: bool) ->
     """The path of the key, if there are pseudonyms. Report and key are written both or neither."""
     files, key_path = {}, None
     if subject.hidden is not None:
-        name, key = subject.key_file
+        name, key = key_file(subject.hidden)
         key_path = out.with_name(name)
         # Its name follows from its content, so one that differs has been edited.
         if not _holds(key_path, key):

@@ -31,12 +31,6 @@ class Subject:
         # A file's name can hold bytes that are no text.
         object.__setattr__(self, "source", self.source.encode(errors="replace").decode())
 
-    @property
-    def key_file(self) -> tuple[str, bytes]:
-        """The name and content of the key to the pseudonyms."""
-        assert self.hidden
-        return f"private-key-{self.hidden.code}.csv", csv_bytes(self.hidden.key)
-
     def known_as(self, name: str) -> str:
         """What a rater is called in this analysis."""
         if self.hidden is None:
@@ -58,15 +52,24 @@ class Subject:
         return {label: text for label, text in facts.items() if text}
 
 
-def in_view(
-    result: Analysis, source: str, since: Time, until: Time, is_part: bool, hide_names: bool
+def in_view(result: Analysis, source: str, since: Time, until: Time, is_part: bool) -> Subject:
+    """The analysis under its real names."""
+    return Subject(result, source, selected(result.ratings, since, until, is_part))
+
+
+def under_pseudonyms(
+    result: Analysis, since: Time, until: Time, is_part: bool, keep: tuple[str, ...]
 ) -> Subject:
-    """Pseudonyms are analysed afresh, so that no sentence, table or chart has held a name."""
-    hidden = pseudonymise(result.ratings) if hide_names else None
-    if hidden:
-        settings = replace(result.settings, read=hidden.ratings.settings.read)
-        result, source = raterlens.analyze(hidden.ratings, settings=settings), ""
-    return Subject(result, source, selected(result.ratings, since, until, is_part), hidden)
+    """The same ratings analysed afresh, so that no sentence, table or chart has held a name."""
+    hidden = pseudonymise(result.ratings, keep)
+    settings = replace(result.settings, read=hidden.ratings.settings.read)
+    result = raterlens.analyze(hidden.ratings, settings=settings)
+    return Subject(result, "", selected(result.ratings, since, until, is_part), hidden)
+
+
+def key_file(hidden: Pseudonymised) -> tuple[str, bytes]:
+    """The name and content of the key to the pseudonyms."""
+    return f"private-key-{hidden.code}.csv", csv_bytes(hidden.key)
 
 
 def shown_name(source: Source) -> str:

@@ -19,11 +19,11 @@ class _Offers:
         self.makers: dict[str, Maker] = {}
         self.finished = Event()
 
-    def newest(self, file_name: str, otherwise: Maker) -> str | bytes:
+    def newest(self, key: str, otherwise: Maker) -> str | bytes:
         # One run may give way to another meanwhile.
         while not self.finished.is_set():
             self.finished.wait()
-        return self.makers.get(file_name, otherwise)()
+        return self.makers.get(key, otherwise)()
 
 
 @contextmanager
@@ -37,18 +37,19 @@ def page_run() -> Iterator[None]:
         finished.set()
 
 
-def offer(label: str, make: Maker, file_name: str) -> None:
-    offers = st.session_state["offers"]
-    offers.makers[file_name] = make
+def offer(label: str, make: Maker, file_name: str, key: str = "") -> None:
+    """Draws a button. A click gets a newer run's file only if that has the same `key` and name."""
+    offers, key = st.session_state["offers"], key + file_name
+    offers.makers[key] = make
     # Streamlit addresses a download by its type and a sample of its bytes. Without the token, two
     # visitors' nearly equal files would share an address, and one would get the other's.
     kind = f"application/octet-stream; token={secrets.token_hex(16)}"
     st.download_button(
         label,
-        lambda: offers.newest(file_name, make),
+        lambda: offers.newest(key, make),
         file_name,
         kind,
-        key=file_name,
+        key=key,
         on_click="ignore",
         icon=":material/download:",
     )
