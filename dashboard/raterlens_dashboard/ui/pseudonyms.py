@@ -58,9 +58,9 @@ def choose(study: Study) -> Naming:
         return Naming(None, {_SWITCH: False})
     held = _held(study)
     elements.note(
-        "Every name is replaced. Download the key too, and keep it to yourself. These files stay "
-        f"with the {sentences.counted(held.ratings, 'rating')} that the key was made for: switch "
-        "this off and on again to take in newer ones."
+        "Every name is replaced, unless you keep it below. Download the key too, and keep it to "
+        f"yourself. These files stay with the {sentences.counted(held.ratings, 'rating')} that the "
+        "key was made for: switch this off and on again to take in newer ones."
     )
     ticked = {kind: _is_kept(kind, names) for kind, names in held.keepable.items()}
     keep = tuple(name for kind, names in held.keepable.items() if ticked[kind] for name in names)
@@ -94,7 +94,7 @@ def _is_kept(kind: str, names: list[str]) -> bool:
     """A tick is for these very names, all shown: any other list starts without one."""
     listing = " · ".join(names)
     return st.checkbox(
-        f"Keep these {_KINDS[kind]}, which name nobody: {elements.literal(listing)}",
+        f"Keep these {_KINDS[kind]}, if they name nobody: {elements.literal(listing)}",
         key=f"keep_{kind}_{sha256(repr(names).encode()).hexdigest()[:16]}",
         persist_state="session",
     )
