@@ -96,6 +96,20 @@ def test_oversized_files_are_refused_under_a_cap_on_memory(tmp_path):
         assert f"the limit is {limit}" in said
 
 
+@pytest.mark.parametrize("first", ["1,B,1", "1,B"], ids=["regular", "ragged"])
+@pytest.mark.parametrize(("limit", "unit"), [("MOST_ROWS", "rows"), ("MOST_CELLS", "cells")])
+def test_a_csv_past_a_limit_gives_one_sentence_and_no_traceback(tmp_path, first, limit, unit):
+    (tmp_path / "long.csv").write_text(f"essay,rater,score\n{first}\n" + "1,A,1\n" * 200)
+    script = (
+        f"from raterlens.reading import limits; limits.{limit} = 100\n"
+        "from raterlens_dashboard.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, "analyze", tmp_path / "long.csv"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr == f"Error: long.csv is too large: the limit is 100 {unit}.\n"
+
+
 def test_raters():
     frame = pd.DataFrame({"essay": 1, "rater": range(50_001), "score": 1})
     assert read(frame[:11_000]).rater.size == 11_000

@@ -34,18 +34,14 @@ _END = "\uffff"
 
 
 def read_delimited(file: IO[bytes], encoding: str, name: str) -> Table:
+    # Opened here and not in the generators, since a refusal leaves them suspended, and they
+    # would then tidy up only after the file is closed.
     with _text(file, encoding) as text:
-        sample = text.read(_SAMPLE)
-    tops = {separator: _top_rows(sample, separator) for separator in _SEPARATORS}
-    separator = max(tops, key=lambda s: likeness(tops[s][find_header(tops[s])]) if tops[s] else ())
-    if not any(tops[separator]):
-        raise InputError(f"{name} is empty.")
-    heading = find_heading(tops[separator])
-    require_shape(0, len(heading.names), name)
-    try:
-        columns = _coded(_regular(file, encoding, separator, heading), heading, name)
-    except pa.ArrowInvalid:
-        columns = _coded(_irregular(file, encoding, separator, heading), heading, name)
+        separator, heading = _separator_and_heading(text.read(_SAMPLE), name)
+        try:
+            columns = _coded(_regular(text, separator, heading), heading, name)
+        except pa.ArrowInvalid:
+            columns = _coded(_irregular(text, separator, heading), heading, name)
     for column in columns:
         _refuse_folded_rows(column, separator, heading)
     return heading.applied(Table.of(columns, heading.names, heading.rows + 1))
@@ -61,6 +57,16 @@ def _text(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
         text.detach()
 
 
+def _separator_and_heading(sample: str, name: str) -> tuple[str, Heading]:
+    tops = {separator: _top_rows(sample, separator) for separator in _SEPARATORS}
+    separator = max(tops, key=lambda s: likeness(tops[s][find_header(tops[s])]) if tops[s] else ())
+    if not any(tops[separator]):
+        raise InputError(f"{name} is empty.")
+    heading = find_heading(tops[separator])
+    require_shape(0, len(heading.names), name)
+    return separator, heading
+
+
 def _top_rows(sample: str, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     lines = io.StringIO(sample, newline="")
@@ -71,7 +77,7 @@ def _top_rows(sample: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _regular(file: IO[bytes], encoding: str, separator: str, heading: Heading) -> Iterator[Batch]:
+def _regular(text: IO[str], separator: str, heading: Heading) -> Iterator[Batch]:
     """Several times faster, but only for full rows, each on one line, with exact quoting."""
     names = [str(position) for position in range(len(heading.names))]
     options = (
@@ -79,36 +85,36 @@ def _regular(file: IO[bytes], encoding: str, separator: str, heading: Heading) -
         pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED)),
     )
-    with _text(file, encoding) as text:
-        list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), heading.rows))
-        while part := text.read(_CHARACTERS_AT_ONCE) + text.readline():
-            options[0].block_size = min(4 * len(part) + 4, 2**30)
-            table = pa.csv.read_csv(pa.py_buffer(part.encode()), *options)
-            batch = [column.combine_chunks() for column in table.columns]
-            if '"' in part and any(_holds(c.dictionary, r'^ +"|[\r\n]') for c in batch):
-                raise pa.ArrowInvalid("irregular quoting")
-            yield batch
+    text.seek(0)
+    list(islice(csv.reader(text, delimiter=separator, skipinitialspace=True), heading.rows))
+    while part := text.read(_CHARACTERS_AT_ONCE) + text.readline():
+        options[0].block_size = min(4 * len(part) + 4, 2**30)
+        table = pa.csv.read_csv(pa.py_buffer(part.encode()), *options)
+        batch = [column.combine_chunks() for column in table.columns]
+        if '"' in part and any(_holds(c.dictionary, r'^ +"|[\r\n]') for c in batch):
+            raise pa.ArrowInvalid("irregular quoting")
+        yield batch
 
 
 def _holds(values: pa.Array, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(values, pattern)).as_py())
 
 
-def _irregular(file: IO[bytes], encoding: str, separator: str, heading: Heading) -> Iterator[Batch]:
+def _irregular(text: IO[str], separator: str, heading: Heading) -> Iterator[Batch]:
     width, line = len(heading.names), heading.rows + 1
-    with _text(file, encoding) as text:
-        reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
-        body = islice(reader, heading.rows, None)
-        while rows := _next_rows(body, _CELLS_AT_ONCE // width + 1, line):
-            if rows[-1] == [_END]:
-                rows[-1] = []
-            elif rows[-1] and rows[-1][-1].endswith(_END):
-                raise csv.Error(f"a quotation mark on line {line + len(rows) - 1} is never closed.")
-            _refuse_overflow(rows, width, line)
-            # The first row pads the others to the header's width.
-            cells = islice(zip_longest([""] * width, *rows, fillvalue=""), width)
-            yield [pa.array(column[1:], pa.string()).dictionary_encode() for column in cells]
-            line += len(rows)
+    text.seek(0)
+    reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
+    body = islice(reader, heading.rows, None)
+    while rows := _next_rows(body, _CELLS_AT_ONCE // width + 1, line):
+        if rows[-1] == [_END]:
+            rows[-1] = []
+        elif rows[-1] and rows[-1][-1].endswith(_END):
+            raise csv.Error(f"a quotation mark on line {line + len(rows) - 1} is never closed.")
+        _refuse_overflow(rows, width, line)
+        # The first row pads the others to the header's width.
+        cells = islice(zip_longest([""] * width, *rows, fillvalue=""), width)
+        yield [pa.array(column[1:], pa.string()).dictionary_encode() for column in cells]
+        line += len(rows)
 
 
 def _next_rows(body: Iterator[list[str]], count: int, line: int) -> list[list[str]]:
