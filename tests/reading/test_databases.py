@@ -5,7 +5,7 @@ import sys
 import time
 import traceback
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -314,3 +314,30 @@ def test_a_missing_driver_is_named(monkeypatch):
 def test_sqlalchemy_is_imported_only_for_a_database():
     code = "import sys, raterlens.reading; sys.exit('sqlalchemy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+class OnWindows(PureWindowsPath):
+    """Spelled as Windows does. Elsewhere the whole spelling is one file's name."""
+
+    def absolute(self):
+        return self
+
+    expanduser = absolute
+
+    def is_file(self):
+        return Path(str(self)).is_file()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="stands in for Windows")
+@pytest.mark.parametrize("scheme", ["", "sqlite:///"])
+@pytest.mark.parametrize(
+    "name", [r"\\server\share\scores.db", r"\\server\marks$\Søn #1\a.db", r"C:\June 50%\a.db"]
+)
+def test_sqlite_on_a_windows_share_or_drive_is_read_and_only_read(
+    sqlite, monkeypatch, scheme, name
+):
+    Path("scores.db").rename(name)
+    monkeypatch.setattr(databases, "Path", OnWindows)
+    assert len(fetch(scheme + name)) == 5
+    with pytest.raises(InputError, match="only reads"):
+        fetch(scheme + name, "delete from reads")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pandas as pd
 
@@ -138,7 +138,9 @@ def _sqlite(path: Path) -> "Engine":
     from sqlalchemy import NullPool, create_engine
 
     def connect() -> sqlite3.Connection:
-        uri = f"{path.absolute().as_uri()}?mode=ro"
+        # Escaped whole, as the system spells it: `as_uri` makes a Windows share's server the
+        # URI's host, which SQLite refuses.
+        uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=ro"
         connection = sqlite3.connect(uri, uri=True, timeout=CONNECT_SECONDS)
         # ATTACH and VACUUM INTO write other files, even from a read-only connection.
         connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
