@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from raterlens.errors import EmptyError
 from raterlens_dashboard.live.follower import State
 from raterlens_dashboard.sentences import counted
 from raterlens_dashboard.ui import elements, session
 
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
 TICK_SECONDS = 1
 
 
-def indicate(heading: DeltaGenerator) -> None:
+def indicate(heading: "DeltaGenerator") -> None:
     """Its parts keep their places whatever the state, so that no control below is rebuilt."""
     view, banner = session.view(), st.empty()
     if view.state is None or view.follower is None:
@@ -26,7 +29,7 @@ def indicate(heading: DeltaGenerator) -> None:
 
 
 @st.fragment(run_every=TICK_SECONDS)
-def _tick(look: Callable[[], State], banner: DeltaGenerator) -> None:
+def _tick(look: Callable[[], State], banner: "DeltaGenerator") -> None:
     state, shown = look(), session.view().state
     if shown is not None and _needs_a_new_page(shown, state):
         st.session_state["refreshing"] = True
@@ -53,7 +56,7 @@ def _badge(state: State) -> None:
         st.badge(label, icon=":material/sensors:", color="green")
 
 
-def _explain(state: State, banner: DeltaGenerator) -> None:
+def _explain(state: State, banner: "DeltaGenerator") -> None:
     if state.error and state.reading and state.confirmed:
         cause = "The source now holds no ratings. " if isinstance(state.error, EmptyError) else ""
         banner.warning(
