@@ -3,8 +3,10 @@
 import csv
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -31,6 +33,8 @@ SUFFIXES = (
     *(".parquet", ".jsonl", ".ndjson", ".json"),
 )
 _SAMPLE = 2**18
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+"""Signs of UTF-16, of an encoding that shifts by escapes, or of no text at all."""
 
 
 def load(source: Source, name: str | None = None, sheets: Sequence[str] = ()) -> list[Table]:
@@ -144,10 +148,7 @@ def _from_file(file: IO[bytes], name: str, sheets: Sequence[str]) -> list[Table]
 
 
 def _from_text(file: IO[bytes], start: bytes, size: int, name: str) -> Table:
-    # Only the lines beyond ASCII tell encodings apart, and they may be far down.
-    blocks = iter(partial(_whole_lines, file), b"")
-    telling = next((block for block in blocks if not block.isascii()), start)
-    encoding = chardet.detect(telling, max_bytes=len(telling))["encoding"]
+    encoding = _encoding(file, start)
     if encoding is None:
         raise InputError(f"{name} is neither text nor a workbook. Save it as CSV or xlsx.")
     file.seek(0)
@@ -162,6 +163,19 @@ def _from_text(file: IO[bytes], start: bytes, size: int, name: str) -> Table:
         raise InputError(
             f"{name} is damaged, or mixes text encodings. Save it again as CSV UTF-8."
         ) from error
+
+
+def _encoding(file: IO[bytes], start: bytes) -> str | None:
+    """The text's encoding; None if it is not text."""
+    # Only the lines beyond ASCII tell encodings apart, and they may be far down.
+    blocks = iter(partial(_whole_lines, file), b"")
+    telling = next((block for block in blocks if not block.isascii()), start)
+    # Plain UTF-8 needs no guess, and a guess can take a grade such as "A+" for UTF-7.
+    if not _CONTROL.search(telling):
+        with suppress(UnicodeError):
+            telling.decode()
+            return "utf-8-sig"
+    return chardet.detect(telling, max_bytes=len(telling))["encoding"]
 
 
 def _whole_lines(file: IO[bytes]) -> bytes:
