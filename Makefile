@@ -1,14 +1,25 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+LOWEST := $(VENV)/lowest
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-lowest lint benchmark
 
 run: $(VENV)/installed-base
 	$(BIN)/raterlens serve $(ARGS)
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# The tests on the lowest versions that pyproject.toml allows, and from a wheel, as users install it.
+# The test tools come second, at their newest, and may move nothing that came first.
+test-lowest: $(VENV)/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct '.[oidc,postgres]'
+	$(BIN)/uv pip freeze --python $(LOWEST) --exclude raterlens > $(LOWEST)/versions.txt
+	$(BIN)/uv pip install --python $(LOWEST) --constraint $(LOWEST)/versions.txt \
+		--reinstall-package raterlens '.[test]'
+	$(LOWEST)/bin/pytest $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
