@@ -69,6 +69,7 @@ page = st.navigation(
 st.set_page_config(page_title=f"{page.title} · RaterLens")
 st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
 st.html(ASSETS / "style.css")
+account.watch_visit()
 
 with downloads.page_run():
     open_under_heading(page.title)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import sqlite3
+import subprocess
 import sys
 from types import SimpleNamespace
 from urllib.parse import urljoin, urlsplit
@@ -23,7 +24,7 @@ from raterlens_dashboard.access import gate, password
 from raterlens_dashboard.access.address import Address
 from raterlens_dashboard.access.choice import PASSWORD_VARIABLE, login_for
 from raterlens_dashboard.access.guard import Guard
-from raterlens_dashboard.access.oidc import OidcLogin
+from raterlens_dashboard.access.oidc import AllowList
 from raterlens_dashboard.sources import Uploads
 
 PASSWORD = "four unrelated wörds"
@@ -209,14 +210,19 @@ def test_a_login_never_leads_to_another_site(destination):
     ],
 )
 def test_only_listed_and_confirmed_addresses_come_in(email, verified, welcome):
-    login = OidcLogin(["@Example.org", "board@example.net"])
-    assert (login.objection({"email": email, "email_verified": verified}) == "") == welcome
+    allowed = AllowList(["@Example.org", "board@example.net"])
+    assert (allowed.objection({"email": email, "email_verified": verified}) == "") == welcome
 
 
-def test_a_list_of_people_is_no_login_without_a_provider(monkeypatch):
-    monkeypatch.setattr("streamlit.runtime.secrets.Secrets.load_if_toml_exists", lambda _: False)
-    with pytest.raises(InputError, match="secrets"):
-        login_for(PROXIED, ["example.org"])
+def test_a_list_of_people_is_no_login_without_a_provider(tmp_path):
+    command = [sys.executable, "-m", "raterlens_dashboard.cli", "serve", "--allow", "example.org"]
+    home = os.environ | {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
+    (tmp_path / ".streamlit").mkdir()
+    for _ in ("missing", "broken"):
+        done = subprocess.run(command, cwd=tmp_path, env=home, capture_output=True, text=True)
+        assert done.stderr.startswith("Error: --allow needs an OIDC login")
+        assert "hunter" not in done.stderr
+        (tmp_path / ".streamlit/secrets.toml").write_text("[auth]\nclient_secret = hunter2")
     with pytest.raises(InputError, match="one e-mail address"):
         login_for(PROXIED, ["*"])
 

@@ -1,26 +1,18 @@
 """Signing in, and what two visitors see of each other, in Chromium."""
 
 from contextlib import ExitStack
-from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.provider import Provider
+from dashboard.provider import providing, register
 from dashboard.test_browser import PATIENCE, browser, go, serving, settle, upload  # noqa: F401
 from raterlens.simulate import DEMOS
 
 PASSWORD = "four unrelated wörds"
 RATER = "R07 & Søn/+1"
 DEEP_LINK = "/rater?name=R07+%26+S%C3%B8n%2F%2B1"
-SECRETS = """[auth]
-redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
-cookie_secret = "a secret for this test and for nothing else"
-client_id = "raterlens"
-client_secret = "secret"
-server_metadata_url = "{provider}/.well-known/openid-configuration"
-"""
 
 
 def serving_june(folder, *words, **variables):
@@ -135,18 +127,44 @@ def test_a_link_carries_the_page_the_filters_the_period_and_the_rater(arrive, ad
 
 
 def test_oidc_lets_in_only_those_on_the_list(arrive, tmp_path):
-    with Provider() as provider:
-        Thread(target=provider.serve_forever, daemon=True).start()
-        (tmp_path / ".streamlit").mkdir()
-        (tmp_path / ".streamlit/secrets.toml").write_text(SECRETS.format(provider=provider.url))
+    with providing() as provider:
+        register(tmp_path, provider.url)
         with serving_june(tmp_path, "--allow", "example.org") as url:
             page = arrive(url + DEEP_LINK)
-            provider.email = "stranger@example.com"
+            provider.token["email"] = "stranger@example.com"
             page.get_by_role("link", name="Sign in").click()
             expect(page.get_by_role("alert")).to_contain_text("not on the list")
             assert page.request.get(url).status == 401
-            provider.email = "lead@example.org"
+            provider.token["email"] = "lead@example.org"
             page.get_by_role("link", name="Sign in").click()
             expect_rater(page)
             assert page.url == url + DEEP_LINK
-        provider.shutdown()
+
+
+def test_signing_out_clears_the_other_tabs_and_no_other_visitor(arrive, address):
+    first, colleague = (sign_in(arrive(address + DEEP_LINK)) for _ in range(2))
+    expect_rater(first)
+    expect_rater(colleague)
+    second = first.context.new_page()
+    second.goto(address + DEEP_LINK)
+    expect_rater(second)
+    expect(second.locator(".st-key-live")).to_contain_text("Live")
+    first.get_by_role("button", name="Sign out").click()
+    expect(second.get_by_label("Password")).to_be_visible()
+    assert not any(word in second.inner_text("html") for word in ("R07", "june", "Live", "401"))
+    first.go_back()
+    expect(first.get_by_label("Password")).to_be_visible()
+    go(colleague, "leaderboard")
+    expect_rater(sign_in(second))
+
+
+def test_a_lost_connection_signs_nobody_out(arrive, address):
+    expect_rater(page := sign_in(arrive(address + DEEP_LINK)))
+    page.evaluate("window.isSamePage = true")
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/visit")):
+        page.context.set_offline(True)
+    with page.expect_response("**/visit") as asked:
+        page.context.set_offline(False)
+    assert asked.value.ok
+    expect_rater(page)
+    assert page.evaluate("window.isSamePage")

@@ -15,7 +15,6 @@ _SHORTEST, _FEWEST_DIFFERENT = 12, 5
 
 
 def login_for(address: Address, allowed: Sequence[str] = ()) -> "Login | None":
-    from raterlens_dashboard.access.oidc import OidcLogin, require_a_provider
     from raterlens_dashboard.access.password import PasswordLogin
 
     # Taken out, since child processes, such as the browser, inherit the environment.
@@ -23,19 +22,29 @@ def login_for(address: Address, allowed: Sequence[str] = ()) -> "Login | None":
     if allowed and password is not None:
         raise InputError(f"Choose one login: unset {PASSWORD_VARIABLE}, or leave out --allow.")
     if allowed:
-        login = OidcLogin(allowed)
-        require_a_provider(address)
-        return login
+        return _oidc(address, allowed)
     if password is not None:
         return PasswordLogin(_strong(password))
     if address.is_shared:
         raise InputError(
             "With no login, anyone who can reach this computer would see the raters' results. Set "
             f"a password of {_SHORTEST} or more characters first: export {PASSWORD_VARIABLE}='...' "
-            f"(in PowerShell, $env:{PASSWORD_VARIABLE}='...'). Or set up Streamlit's OIDC login, "
+            f"(in PowerShell, $env:{PASSWORD_VARIABLE}='...'). Or set up an OIDC login, "
             "and say who may come in with --allow."
         )
     return None
+
+
+def _oidc(address: Address, allowed: Sequence[str]) -> "Login":
+    try:
+        from raterlens_dashboard.access.oidc import AllowList, OidcLogin
+    except ImportError:
+        raise InputError(
+            """--allow needs the extra oidc: run pip install ".[oidc]" in RaterLens's folder."""
+        ) from None
+    from raterlens_dashboard.access.registration import registration_for
+
+    return OidcLogin(AllowList(allowed), registration_for(address))
 
 
 def _strong(password: str) -> str:

@@ -14,6 +14,8 @@ from raterlens_dashboard.access.guard import refusal
 
 LOGOUT_PATH = "/logout"
 VISIT_SECONDS = 12 * 3600
+_VISIT_PATH = "/visit"
+"""Open tabs ask here whether their visit goes on: see assets/visit.js."""
 _HEALTH_PATH = "/_stcore/health"
 
 
@@ -29,7 +31,7 @@ class Login(Protocol):
     def invitation(self, destination: str) -> Response:
         """What a stranger sees in place of a page."""
 
-    async def answer(self, request: Request, streamlit: ASGIApp) -> ASGIApp | Admitted: ...
+    async def answer(self, request: Request) -> Response | Admitted: ...
 
 
 class Gate:
@@ -52,13 +54,13 @@ class Gate:
     async def _answer(self, request: Request, token: str) -> ASGIApp:
         path = request.scope["path"]
         if path in self._login.paths:
-            outcome = await self._login.answer(request, self._app)
+            outcome = await self._login.answer(request)
             return self._admit(request, outcome) if isinstance(outcome, Admitted) else outcome
         if path == LOGOUT_PATH and request.method == "POST":
             self._ends.pop(token, None)
             return RedirectResponse("/", 303)
         if self._is_open(token):
-            return self._app
+            return Response(status_code=204) if path == _VISIT_PATH else self._app
         if "text/html" in request.headers.get("accept", ""):
             query = request.scope["query_string"].decode("latin-1")
             return self._login.invitation(quote(path) + (f"?{query}" if query else ""))
@@ -93,10 +95,19 @@ def cookie_name(port: int) -> str:
     return f"raterlens_{port}"
 
 
-def set_cookie(response: Response, request: Request, name: str, value: str) -> None:
+def set_cookie(
+    response: Response,
+    request: Request,
+    name: str,
+    value: str,
+    path: str = "/",
+    seconds: int | None = None,
+) -> None:
     """Lax, since with Strict a link in an e-mail would ask for the login again."""
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(name, value, httponly=True, samesite="lax", secure=secure)
+    response.set_cookie(
+        name, value, seconds, path=path, httponly=True, samesite="lax", secure=secure
+    )
 
 
 def on_this_site(destination: str) -> str:

@@ -1,57 +1,33 @@
-"""Streamlit's OIDC login says who a visitor is; a list says whether they may come in."""
+"""An OIDC provider says who a visitor is; a list says whether they may come in."""
 
-import json
-from collections.abc import Mapping, Sequence
-from typing import Any
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from collections.abc import Sequence
+from urllib.parse import parse_qsl, urlencode
 
-from starlette.datastructures import Headers
-from starlette.requests import Request, cookie_parser
+from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from starlette.types import ASGIApp, Message
-from streamlit import auth_util
-from streamlit.errors import StreamlitAuthError
-from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 
 from raterlens.errors import InputError
-from raterlens_dashboard.access.address import Address
+from raterlens_dashboard import terminal
+from raterlens_dashboard.access import provider
+from raterlens_dashboard.access.claims import Claims, is_confirmed
 from raterlens_dashboard.access.gate import Admitted, set_cookie
 from raterlens_dashboard.access.page import LOGIN_PATH, login_link, login_page
+from raterlens_dashboard.access.registration import CALLBACK_PATH, Registration
 
-_PROVIDER = "default"
-_TO_PROVIDER, _FROM_PROVIDER = "/auth/login", "/oauth2callback"
-_DESTINATION_COOKIE = "raterlens_next"
+ATTEMPT_SECONDS = 1800
+_UNFINISHED = "The sign-in did not finish. Try again."
 
 
-class OidcLogin:
-    paths: tuple[str, ...] = (LOGIN_PATH, _TO_PROVIDER, _FROM_PROVIDER)
-
-    def __init__(self, allowed: Sequence[str]) -> None:
-        self._allowed = {entry.strip().lower().removeprefix("@") for entry in allowed}
+class AllowList:
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._allowed = {entry.strip().lower().removeprefix("@") for entry in entries}
         if not all("." in entry and not {*entry} & {*" ,;*"} for entry in self._allowed):
             raise InputError("Each --allow takes one e-mail address, or a domain: example.org.")
 
-    def invitation(self, destination: str, problem: str = "", status: int = 401) -> Response:
-        link = f'<a href="{login_link(destination)}">Sign in with your work account</a>'
-        return login_page(link, problem, status)
-
-    async def answer(self, request: Request, streamlit: ASGIApp) -> ASGIApp | Admitted:
-        if request.scope["path"] == LOGIN_PATH:
-            return _to_provider(request)
-        if request.scope["path"] == _TO_PROVIDER:
-            return streamlit
-        destination = unquote(request.cookies.get(_DESTINATION_COOKIE, "/"))
-        if not (claims := await _claims(request, streamlit)):
-            return self.invitation(destination, "The sign-in did not finish. Try again.")
-        if objection := self.objection(claims):
-            return self.invitation(destination, objection, 403)
-        return Admitted(destination)
-
-    def objection(self, claims: Mapping[str, Any]) -> str:
-        """Some providers let anyone type any address. `xms_edov` is Microsoft's word for it."""
+    def objection(self, claims: Claims) -> str:
+        """Why this account may not come in; empty if it may."""
         email = str(claims.get("email", ""))
-        if not any(claims.get(name) in (True, "true") for name in ("email_verified", "xms_edov")):
+        if not is_confirmed(claims):
             return "Your provider has not confirmed this account's e-mail address."
         _, at, domain = email.lower().rpartition("@")
         # Beyond ASCII, another letter can have the same lower case.
@@ -60,40 +36,63 @@ class OidcLogin:
         return ""
 
 
-def require_a_provider(address: Address) -> None:
-    if not auth_util.is_authlib_installed():
-        raise InputError("--allow needs Authlib: pip install 'streamlit[auth]'.")
-    try:
-        auth_util.validate_auth_credentials(_PROVIDER)
-    except StreamlitAuthError as error:
-        raise InputError(f"--allow needs an OIDC login. {' '.join(str(error).split())}") from None
-    back = urlsplit(auth_util.get_redirect_uri(auth_util.get_secrets_auth_section()) or "")
-    if back.path != _FROM_PROVIDER or not address.answers_to(back.netloc):
-        raise InputError(
-            f"redirect_uri in secrets.toml must end in {_FROM_PROVIDER}, at the name that is "
-            "given with --host or --public-host."
-        )
+class OidcLogin:
+    """Each attempt waits in a cookie of its own, so tabs do not clash and strangers cost no memory.
+
+    The provider's tokens never reach the browser, and are not kept.
+    """
+
+    paths: tuple[str, ...] = (LOGIN_PATH, CALLBACK_PATH)
+
+    def __init__(self, allowed: AllowList, registration: Registration) -> None:
+        self._allowed, self._registration = allowed, registration
+
+    def invitation(self, destination: str, problem: str = "", status: int = 401) -> Response:
+        link = f'<a href="{login_link(destination)}">Sign in with your work account</a>'
+        return login_page(link, problem, status)
+
+    async def answer(self, request: Request) -> Response | Admitted:
+        back = self._registration.way_back(request.scope["server"][1])
+        if request.scope["path"] == LOGIN_PATH:
+            return await self._to_provider(request, back)
+        return await self._from_provider(request, back)
+
+    async def _to_provider(self, request: Request, back: str) -> Response:
+        destination = request.query_params.get("next", "/")
+        try:
+            url, attempt = await provider.begin(self._registration, back)
+        except Exception as error:  # Whatever is wrong with the provider, it is not a traceback.
+            _report(error)
+            return self.invitation(destination, "Your provider cannot be reached. Try again.", 502)
+        response = RedirectResponse(url, 303)
+        kept = urlencode({"nonce": attempt.nonce, "proof": attempt.verifier, "next": destination})
+        set_cookie(response, request, _cookie(attempt.state), kept, CALLBACK_PATH, ATTEMPT_SECONDS)
+        return response
+
+    async def _from_provider(self, request: Request, back: str) -> Response | Admitted:
+        said = request.query_params
+        state = said.get("state", "")
+        kept = dict(parse_qsl(request.cookies.get(_cookie(state), "")))
+        destination = kept.get("next", "/")
+        if "nonce" not in kept:
+            return self.invitation(destination, _UNFINISHED)
+        attempt = provider.Attempt(state, kept["nonce"], kept.get("proof", ""))
+        try:
+            if "code" not in said:
+                raise ValueError(f"{said.get('error')}: {said.get('error_description', '')}")
+            claims = await provider.finish(self._registration, back, attempt, said["code"])
+        except Exception as error:  # As above; and nothing that fails lets anyone in.
+            _report(error)
+            return self.invitation(destination, _UNFINISHED)
+        if objection := self._allowed.objection(claims):
+            return self.invitation(destination, objection, 403)
+        return Admitted(destination)
 
 
-def _to_provider(request: Request) -> Response:
-    query = urlencode({"provider": auth_util.encode_provider_token(_PROVIDER)})
-    response = RedirectResponse(f"{_TO_PROVIDER}?{query}", 303)
-    destination = quote(request.query_params.get("next", "/"), safe="")
-    set_cookie(response, request, _DESTINATION_COOKIE, destination)
-    return response
+def _cookie(state: str) -> str:
+    return f"raterlens_attempt_{state}"
 
 
-async def _claims(request: Request, streamlit: ASGIApp) -> dict[str, Any]:
-    """Streamlit's own cookies, which last a month and hold tokens, never reach the browser."""
-    cookies: dict[str, str] = {}
-
-    async def keep_cookies(message: Message) -> None:
-        for header in Headers(raw=message.get("headers", [])).getlist("set-cookie"):
-            cookies.update(cookie_parser(header.partition(";")[0]))
-
-    def signed(name: str) -> bytes | None:
-        value = cookies.get(name)
-        return decode_signed_value(get_cookie_secret(), name, value.encode()) if value else None
-
-    await streamlit(request.scope, request.receive, keep_cookies)
-    return json.loads(auth_util.get_cookie_with_chunks(signed, AUTH_COOKIE_NAME) or "{}")
+def _report(error: Exception) -> None:
+    """The cause is for whoever runs the server, and not for a stranger."""
+    terminal.say(f"A sign-in failed: {type(error).__name__}: {error}"[:500], error=True)

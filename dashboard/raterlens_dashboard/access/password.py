@@ -10,7 +10,6 @@ from urllib.parse import parse_qs
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import ASGIApp
 
 from raterlens_dashboard.access.gate import Admitted
 from raterlens_dashboard.access.page import LOGIN_PATH, login_link, login_page
@@ -55,7 +54,7 @@ class PasswordLogin:
     def invitation(self, destination: str, problem: str = "", status: int = 401) -> Response:
         return login_page(_FORM.format(action=login_link(destination)), problem, status)
 
-    async def answer(self, request: Request, streamlit: ASGIApp) -> Response | Admitted:
+    async def answer(self, request: Request) -> Response | Admitted:
         destination = request.query_params.get("next", "/")
         if request.method != "POST":
             return self.invitation(destination)
