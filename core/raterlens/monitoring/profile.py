@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Floats, Ints, compact, mean_by, ratio
+from raterlens.arrays import Floats, Ints, compact, known_mean_by, mean_by, ratio
 from raterlens.verdicts.verdicts import Verdicts
 
 _BANDS = 10
@@ -41,7 +41,7 @@ class RaterProfile:
         facets = {name: getattr(ratings, name) for name in ("response", "task", "criterion")}
         named = {name: facet.labels[facet.codes[own]] for name, facet in facets.items()}
         gap = ratings.score[own] - ratings.score[other]
-        steps = np.abs(gap / ratings.category_step[own]).round()
+        steps = np.abs(meetings.point[own] - meetings.point[other]) + 0 * ratings.category_step[own]
         return pd.DataFrame(
             {
                 **named,
@@ -98,8 +98,10 @@ class RaterProfile:
         met = compact(ratings.response.codes[self._beside[0]] * size + code)[0]
         table = {"responses": np.bincount(met % max(size, 1), minlength=size)} | {
             name: _weighted_mean(code, rows[name].to_numpy(), weight, size)
-            for name in ("score", "partner_score", "gap", "exact", "adjacent")
+            for name in ("score", "partner_score", "gap")
         }
+        # Agreement counts pairs, as it does everywhere else.
+        table |= {n: known_mean_by(code, rows[n].to_numpy(), size) for n in ("exact", "adjacent")}
         return pd.DataFrame(table, pd.Index(names, name=facet))
 
     @cached_property

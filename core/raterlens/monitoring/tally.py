@@ -1,6 +1,6 @@
 """The running figures of a scoring programme, by rater, team, task, criterion or period.
 
-Each rating weighs 1 however many partners it has, so that linking papers do not swamp the rest.
+Shares count pairs of scores, as the rater table does, so that one name has one figure.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from raterlens.agreement.meetings import Meetings
-from raterlens.arrays import Floats, Ints, known_mean_by, ratio, sum_by
+from raterlens.arrays import Floats, Ints, known_mean_by, mean_by, ratio, sum_by
 from raterlens.errors import InputError, require_one_of
 from raterlens.monitoring.pace import Pace
 from raterlens.monitoring.validity import Validity
@@ -57,16 +57,18 @@ class Tally:
     def _by(self, code_of: Callable[[Ratings], Ints], size: int) -> pd.DataFrame:
         """`code_of` gives each rating's row; code `size` is left out."""
         code, shared, rows = code_of(self.ratings), self.meetings.shared.ratings, size + 1
-        compared = code_of(shared)
+        compared, partners = code_of(shared), self.meetings.shared.partners
         table = {
             "reads": self.ratings.reads_by(code, rows),
             "pace": self.pace.median_by(code, rows),
             "mean": known_mean_by(code, self.ratings.score, rows),
             "compared": shared.reads_by(compared, rows),
             **{
-                name: known_mean_by(compared, values, rows)
-                for name, values in self.outcomes.items()
+                name: mean_by(compared, np.nan_to_num(share), rows, partners * np.isfinite(share))
+                for name, share in self.outcomes.items()
+                if name != "gap"
             },
+            "gap": known_mean_by(compared, self.outcomes["gap"], rows),
         }
         if self.validity is not None:
             keyed = self.validity.by(code_of(self.validity.ratings), rows)
