@@ -140,6 +140,9 @@ TERMS: dict[str, Term] = {
     "theirs": Term("Their figure", style="text"),
     "interval": Term("95% interval", "The range that the evidence leaves open.", "text"),
     "exact_or_adjacent": Term("Within one step", "Exact or adjacent agreement.", "share"),
+    "score_correlation": Term(
+        "Score correlation", "How alike the rater's single scores and partners' run, up to 1."
+    ),
     "mean_square_low": Term("Lowest fit", "The least infit and outfit; below is too predictable."),
     "mean_square_high": Term("Highest fit", "The most infit and outfit; above is too noisy."),
     # The review queue
@@ -214,7 +217,7 @@ TERMS: dict[str, Term] = {
         for estimate in ("mic", "daf")
         for key, word in _TRIAD_STATISTICS.items()
     },
-    "correlation": Term("Correlation", "How alike two raters order the work. 1 is identically."),
+    "correlation": Term("Correlation", "How alike two raters order whole papers, up to 1."),
     "mean_correlation": Term("Mean correlation", "How alike raters order the work, up to 1."),
     "disattenuated": Term(
         "Dis-attenuated", "The correlation with chance error removed. 1: they judge the same thing."
@@ -335,8 +338,15 @@ _FLAG_NAMES = {
 
 def term(key: str) -> Term:
     if key.startswith("standard "):
-        return replace(term(key.removeprefix("standard ")), style="text")
+        return replace(standard(key.removeprefix("standard ")), style="text")
+    if key.startswith("score "):
+        return Term(_spelled_out(key), "The share of the scores that are this one.", "share")
     return TERMS.get(key) or Term(_spelled_out(key), style="text")
+
+
+def standard(key: str) -> Term:
+    """The term of a standard. Its correlation is not the one that a pair of raters has."""
+    return term("score_correlation" if key == "correlation" else key)
 
 
 def defined(keys: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from raterlens.analysis import Analysis
 from raterlens.findings import listed
 from raterlens.standards import Preset
-from raterlens_dashboard.glossary import BLANK, VERDICTS, term
+from raterlens_dashboard.glossary import BLANK, VERDICTS, standard
 from raterlens_dashboard.sentences import counted, who
 
 PRESETS: dict[Preset, tuple[str, str]] = {
@@ -67,7 +67,7 @@ def missed_by(result: Analysis, name: str) -> str:
     missed = rows.loc[(rows["rater"] == name) & (rows["verdict"] == "misses"), "standard"]
     if missed.empty:
         return ""
-    labels = listed(term(key).label for key in missed)
+    labels = listed(standard(key).label for key in missed)
     return f"{who(name, 'Rater')} misses the programme's standard on: {labels}."
 
 
@@ -77,7 +77,7 @@ def unmeasured(result: Analysis) -> str:
     if not len(names := known.index[known == 0]):
         return ""
     return (
-        f"These ratings give no figure for {listed(term(str(key)).label for key in names)}, "
+        f"These ratings give no figure for {listed(standard(str(key)).label for key in names)}, "
         "so nobody can meet every standard."
     )
 
@@ -99,7 +99,7 @@ def of_rater(result: Analysis, name: str) -> pd.DataFrame:
     required = (least + " to " + most).mask(most == BLANK, least + " or more")
     return pd.DataFrame(
         {
-            "standard": [term(key).label for key in rows["standard"]],
+            "standard": [standard(key).label for key in rows["standard"]],
             "verdict": rows["verdict"].map(VERDICTS),
             "required": required.mask(least == BLANK, most + " or less"),
             "theirs": _written(rows, "value"),
@@ -111,4 +111,4 @@ def of_rater(result: Analysis, name: str) -> pd.DataFrame:
 def _written(rows: pd.DataFrame, column: str) -> pd.Series:
     """Each figure in its own standard's format."""
     pairs = zip(rows["standard"], rows[column], strict=True)
-    return pd.Series([term(key).write(value) for key, value in pairs], rows.index, dtype="str")
+    return pd.Series([standard(key).write(value) for key, value in pairs], rows.index, dtype="str")

@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import raterlens
 from raterlens import Settings, Standards
-from raterlens.simulate import Design, Fault, simulate
+from raterlens.simulate import DEMOS, Design, Fault, simulate
 
 
 def check(ratings, **standards):
@@ -26,7 +26,7 @@ def agreeing(matches, misses, points=4):
     )
 
 
-def test_the_daily_table_counts_each_rating_once():
+def test_the_daily_table_counts_pairs_of_scores():
     rows = [
         ("e1", "A", 4, "T1"),
         ("e1", "B", 3, "T1"),
@@ -41,7 +41,7 @@ def test_the_daily_table_counts_each_rating_once():
     own = result.daily().loc["A"]
     assert own[
         ["reads", "compared", "exact", "adjacent", "discrepant", "high", "low", "gap"]
-    ].tolist() == [3, 2, 0.5, 0.25, 0.25, 0.5, 0, 1]
+    ].tolist() == pytest.approx([3, 2, 1 / 3, 1 / 3, 1 / 3, 2 / 3, 0, 1])
     assert own["score 1":].tolist() == pytest.approx([1 / 3, 1 / 3, 0, 1 / 3])
     assert result.daily("team")["reads"].to_dict() == {"T1": 4, "T2": 2}
     assert result.daily("pool").iloc[0]["score 2"] == pytest.approx(1 / 3)
@@ -106,3 +106,40 @@ def test_standards_are_kept_in_the_settings_file():
     assert raterlens.load_settings(raterlens.dump_settings(chosen).encode()) == chosen
     with pytest.raises(raterlens.InputError, match="exact must be above 0 and at most 1"):
         raterlens.load_settings(b"version = 1\n[standards]\nexact = 70")
+
+
+@pytest.fixture(scope="module")
+def with_linking_papers():
+    standards = Standards(("ets", "rasch"), validity_exact=0.5)
+    ratings = raterlens.read(DEMOS["operational"].ratings())
+    return raterlens.analyze(ratings, settings=Settings(standards=standards))
+
+
+def test_a_figure_is_the_same_in_every_table_that_names_it(with_linking_papers):
+    result = with_linking_papers
+    raters = result.raters.assign(exact_or_adjacent=1 - result.raters["discrepant"])
+    standards = result.standards.pivot(index="rater", columns="standard", values="value")
+    for table, shared in ((standards, 6), (result.daily(), 9)):
+        names = table.columns.intersection(raters.columns)
+        assert len(names) == shared
+        np.testing.assert_allclose(table[names], raters[names])
+    assert result.daily("pool")["exact"].iloc[0] == pytest.approx(result.summary["exact"])
+    pairs = result.pairs.query("rater == 'R01'").set_index("partner")
+    np.testing.assert_allclose(result.rater("R01").by("partner")["exact"], pairs["exact"])
+    assert (standards["correlation"] >= standards["qwk"]).all()
+
+
+def test_linking_papers_do_not_narrow_an_interval_by_their_many_pairs():
+    plain = agreeing(70, 30).reset_index()
+    crowd = pd.DataFrame(
+        [(paper, f"X{rater}", paper % 4) for paper in range(3) for rater in range(60)],
+        columns=plain.columns,
+    )
+    few, many = (check(r, exact=0.6).iloc[0] for r in (plain, pd.concat([plain, crowd])))
+    assert many["high"] - many["low"] > few["high"] - few["low"]
+
+
+def test_a_rater_checked_only_by_keys_is_held_to_the_standard_on_keys():
+    keyed = pd.DataFrame({"response": range(100, 130), "rater": "C", "score": 0, "true_score": 2})
+    table = check(pd.concat([agreeing(30, 6).reset_index(), keyed]), validity_exact=0.7)
+    assert table.set_index("rater")["verdict"]["C"] == "misses"

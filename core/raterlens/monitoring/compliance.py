@@ -28,9 +28,8 @@ def check_standards(standards: Standards, tally: Tally, raters: pd.DataFrame) ->
         values = (raters.index, name, least, most, value, low, high, verdict)
         table = pd.DataFrame(dict(zip(_COLUMNS, values, strict=True)))
         # An adjudicator is compared with nobody, and NAEP sets nothing for a long scale.
-        applies = (
-            table[["at_least", "at_most"]].notna().any(axis=1) & raters["group"].notna().to_numpy()
-        )
+        is_compared = raters["group"].notna() | (raters["validity_reads"] > 0)
+        applies = table[["at_least", "at_most"]].notna().any(axis=1) & is_compared.to_numpy()
         tables.append(table[applies])
     if not tables:
         return pd.DataFrame(columns=_COLUMNS)
@@ -40,7 +39,7 @@ def check_standards(standards: Standards, tally: Tally, raters: pd.DataFrame) ->
 def _checks(
     standards: Standards, tally: Tally, raters: pd.DataFrame
 ) -> Iterator[tuple[str, Floats | float, float, Estimate]]:
-    """Each standard's name, bounds and estimate."""
+    """Each standard's name, bounds and estimate. A figure that `raters` has is the same here."""
     least: dict[str, Floats | float] = dict(standards.thresholds())
     shared = tally.meetings.shared
     if "naep" in standards.presets and standards.exact is None:
@@ -48,19 +47,23 @@ def _checks(
         by_scale = np.array([NAEP_EXACT.get(scale.points, np.nan) for scale in peers.scales])
         naep = known_mean_by(peers.rater.codes, by_scale[peers.scale], len(raters))
         least["exact"] = np.fmax(naep, least.get("exact", np.nan))
-    if "exact" in least:
-        yield "exact", least["exact"], np.nan, _share(shared.ratings, tally.outcomes["exact"])
-    if "exact_or_adjacent" in least:
-        near = _share(shared.ratings, 1 - tally.outcomes["discrepant"])
-        yield "exact_or_adjacent", least["exact_or_adjacent"], np.nan, near
-    for name in sorted({"qwk", "correlation"} & least.keys(), reverse=True):
-        yield name, least[name], np.nan, _coefficient(shared, name)
+    outcomes = tally.outcomes
+    for name, hits in (
+        ("exact", outcomes["exact"]),
+        ("exact_or_adjacent", 1 - outcomes["discrepant"]),
+    ):
+        if name in least:
+            yield name, least[name], np.nan, _share(shared.ratings, hits, shared.partners)
+    if "qwk" in least:
+        yield "qwk", least["qwk"], np.nan, _coefficient(raters["qwk"].to_numpy(), shared)
+    if "correlation" in least:
+        yield "correlation", least["correlation"], np.nan, _coefficient(_pearson(shared), shared)
     if "validity_exact" in least:
         keyed, unknown = tally.validity, np.full(len(raters), np.nan)
-        hits = (
-            _share(keyed.ratings, keyed.outcomes["exact"]) if keyed else (unknown, unknown, unknown)
-        )
-        yield "validity_exact", least["validity_exact"], np.nan, hits
+        matches = (unknown, unknown, unknown)
+        if keyed:
+            matches = _share(keyed.ratings, keyed.outcomes["exact"], np.ones(len(keyed.ratings)))
+        yield "validity_exact", least["validity_exact"], np.nan, matches
     bounds = [standards.thresholds().get(f"mean_square_{end}", np.nan) for end in ("low", "high")]
     for name in ("infit", "outfit") if np.isfinite(bounds).any() else ():
         value = raters[name].to_numpy()
@@ -72,37 +75,55 @@ def _enough(responses: Floats) -> Floats:
     return np.where(responses >= _FEWEST, responses, np.nan)
 
 
-def _share(ratings: Ratings, hits: Floats) -> Estimate:
-    """Wilson's interval on the number of independent comparisons that the responses amount to."""
-    known = np.isfinite(hits)
-    rater, raters, hits = ratings.rater.codes[known], ratings.rater.size, hits[known]
-    share, count = mean_by(rater, hits, raters), sum_by(rater, None, raters)
-    totals = Groups.of(ratings.response.codes[known]).summed(rater, raters, hits - share[rater])
-    responses = sum_by(totals.indices, None, raters)
-    by_scatter = ratio(
-        share * (1 - share) * count**2, sum_by(totals.indices, totals.data**2, raters)
+def _effective_responses(ratings: Ratings, weight: Floats) -> Floats:
+    """For each rater, Kish's count of their responses; NaN where they have too few.
+
+    It is lower than the plain count where a few linking papers hold many of the comparisons.
+    """
+    raters = ratings.rater.size
+    totals = Groups.of(ratings.response.codes).summed(ratings.rater.codes, raters, weight)
+    responses, total, squares = (
+        sum_by(totals.indices, values, raters) for values in (None, totals.data, totals.data**2)
     )
+    return np.where(responses >= _FEWEST, ratio(total**2, squares).clip(_FEWEST), np.nan)
+
+
+def _share(ratings: Ratings, hits: Floats, weight: Floats) -> Estimate:
+    """The weighted share, with Wilson's interval on the independent comparisons it amounts to."""
+    known = np.isfinite(hits)
+    if not known.all():
+        ratings, hits, weight = ratings.take(known), hits[known], weight[known]
+    rater, raters = ratings.rater.codes, ratings.rater.size
+    share, total = mean_by(rater, hits, raters, weight), sum_by(rater, weight, raters)
+    misses = Groups.of(ratings.response.codes).summed(rater, raters, weight * (hits - share[rater]))
+    by_scatter = ratio(
+        share * (1 - share) * total**2, sum_by(misses.indices, misses.data**2, raters)
+    )
+    responses = _effective_responses(ratings, weight)
     # With few responses the scatter cannot be trusted to claim more than one apiece.
-    worth = np.fmin(np.where(responses >= 20, np.fmax(by_scatter, responses), responses), count)
-    return share, *wilson(share, np.where(responses >= _FEWEST, worth, np.nan))
+    worth = np.where(responses >= 20, np.fmax(by_scatter, responses), responses)
+    return share, *wilson(share, np.minimum(worth, sum_by(rater, None, raters)))
 
 
-def _coefficient(shared: Meetings, name: str) -> Estimate:
-    """QWK or Pearson's r between a rater's scores and partners', with Fisher's interval."""
-    score, unit = shared.ratings.share_of_range, shared.units[0]
-    other, other_squared = (shared.partner_total(v) / shared.partners for v in (score, score**2))
-    own_mean, other_mean = (mean_by(unit, v, 0)[unit] for v in (score, other))
-    together, own, others, apart = (
-        sum_by(shared.rater, v, shared.raters)
+def _pearson(shared: Meetings) -> Floats:
+    """Each rater's correlation with partners, over the pairs of scores that their QWK counts."""
+    score, unit, pairs = shared.ratings.share_of_range, shared.units[0], shared.partners
+    other, other_squared = (shared.partner_total(v) / pairs for v in (score, score**2))
+    own_mean, other_mean = (mean_by(unit, v, 0, pairs)[unit] for v in (score, other))
+    together, own, others = (
+        sum_by(shared.rater, pairs * v, shared.raters)
         for v in (
             (score - own_mean) * (other - other_mean),
             (score - own_mean) ** 2,
             other_squared - other_mean**2,
-            (own_mean - other_mean) ** 2,
         )
     )
-    divisor = (own + others + apart) / 2 if name == "qwk" else np.sqrt((own * others).clip(0))
-    value = ratio(together, np.where(divisor > 1e-9, divisor, 0))
+    spread = np.sqrt((own * others).clip(0))
+    return ratio(together, np.where(spread > 1e-9, spread, 0))
+
+
+def _coefficient(value: Floats, shared: Meetings) -> Estimate:
+    """A QWK or a correlation, with Fisher's interval."""
     z = np.arctanh(value.clip(-0.999, 0.999))
-    reach = 1.96 / np.sqrt(_enough(shared.shared_responses) - 3)
+    reach = 1.96 / np.sqrt(_effective_responses(shared.ratings, shared.partners) - 3)
     return value, np.tanh(z - reach), np.maximum(np.tanh(z + reach), value)

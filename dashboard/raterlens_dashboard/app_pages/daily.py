@@ -31,11 +31,6 @@ table = study.of(daily.figures, by)
 elements.table(table, f"The daily figures by {by}")
 if table["exact"].isna().all():
     elements.note(f"Exact agreement is left out. {sentences.reason(result, 'exact')}")
-else:
-    elements.note(
-        "Each score counts once here, however many partners it has. The Overview and the "
-        "Leaderboard count pairs, so they differ where many raters read the same papers."
-    )
 if "team" not in offered:
     elements.note("With a team column, the table can be shown by team too.")
 
