@@ -67,7 +67,7 @@ def sheets(result: Analysis) -> list[Sheet]:
     if "pass_mark" in found:
         found["pass_mark"] = candidates.results_in_words(found["pass_mark"])
     if "standards" in found:
-        labels = [term(key).label for key in found["standards"]["standard"]]
+        labels = [term(f"standard {key}").label for key in found["standards"]["standard"]]
         found["standards"] = found["standards"].assign(standard=labels)
     return [_sheet(name, table) for name, table in found.items()]
 

@@ -10,7 +10,7 @@ from raterlens.ratings import Ratings
 from raterlens.settings import Settings
 from raterlens.standards import Standards
 from raterlens_dashboard.candidates import score_range
-from raterlens_dashboard.glossary import term
+from raterlens_dashboard.glossary import standard
 from raterlens_dashboard.standards import PRESETS
 from raterlens_dashboard.ui import controls, elements
 
@@ -70,7 +70,7 @@ def ask_standards(current: Standards) -> None:
 
 
 def _per_unit(name: str) -> int:
-    return 100 if term(name).style == "share" else 1
+    return 100 if standard(name).style == "share" else 1
 
 
 def _as_typed(name: str, threshold: float | None) -> float | None:
@@ -78,7 +78,7 @@ def _as_typed(name: str, threshold: float | None) -> float | None:
 
 
 def _ask_threshold(name: str, current: Standards) -> None:
-    entry, unit = term(name), _per_unit(name)
+    entry, unit = standard(name), _per_unit(name)
     published = Standards(current.presets).thresholds().get(name)
     hint = "Not set" if published is None else f"{published * unit:g}"
     is_fit = name.startswith("mean_square")
