@@ -192,7 +192,7 @@ class Analysis:
 
     def at_pass_mark(self, mark: float) -> pd.DataFrame:
         """The responses whose result depends on the raters they drew. `mark` is a mean score."""
-        return calibration.at_pass_mark(self.responses, mark, self.ratings.scales)
+        return calibration.at_pass_mark(self.responses, mark, self.ratings)
 
     @cached_property
     def worth_of_reads(self) -> pd.DataFrame:

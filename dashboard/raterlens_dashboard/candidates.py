@@ -1,12 +1,13 @@
 """The sentences and tables on what the raters mean for candidates."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
 from raterlens.analysis import Analysis
 from raterlens.ratings import Ratings
-from raterlens.reliability.calibration import usual_and_largest_shift
+from raterlens.reliability.calibration import mark_range, usual_and_largest_shift
 from raterlens.settings import Settings
 from raterlens_dashboard.sentences import counted, reason
 
@@ -33,9 +34,10 @@ def effect(result: Analysis) -> str:
     )
 
 
+@lru_cache(maxsize=2)
 def score_range(ratings: Ratings) -> tuple[float, float]:
-    scales = ratings.scales
-    return float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))
+    """The pass marks that a response can reach, remembered between runs of a page."""
+    return mark_range(ratings)
 
 
 def with_mark_on_scale(settings: Settings, ratings: Ratings) -> Settings:

@@ -68,3 +68,19 @@ def test_without_shared_responses_nothing_is_calibrated():
     for mark, cause in (("three", "mean score"), (24, "from 2 to 4"), (3, "cannot be told")):
         with pytest.raises(raterlens.InputError, match=cause):
             result.at_pass_mark(mark)
+
+
+@pytest.mark.parametrize("in_part", [0, 3])
+def test_a_pass_mark_that_no_mean_of_unequal_scales_reaches_is_refused(in_part):
+    rng = np.random.default_rng(1)
+    rows = [
+        (paper, rater, f"Out of {top}", rng.binomial(top, quality))
+        for paper, quality in enumerate(np.linspace(0, 1, 100))
+        for rater in "ABC"
+        for top in ((20,) if paper < in_part else (20, 5, 2))
+    ]
+    frame = pd.DataFrame(rows, columns=["response", "rater", "criterion", "score"])
+    result = raterlens.analyze(raterlens.read(frame))
+    with pytest.raises(raterlens.InputError, match=r"from 0 to 9\."):
+        result.at_pass_mark(12)
+    assert len(result.at_pass_mark(4.5))

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from raterlens.errors import InputError
-from raterlens.ratings import Ratings, ReadType, Scale
+from raterlens.groups import Groups
+from raterlens.ratings import Ratings, ReadType
 from raterlens.reliability.pooled import Pooled
 
 _MOST_READS_SHOWN = 5
@@ -24,9 +25,25 @@ def chance_of_passing(scores: pd.DataFrame, mark: float) -> pd.Series:
     return pd.Series(ndtr((scores["calibrated"] - mark) / scores["se"]), scores.index)
 
 
-def at_pass_mark(scores: pd.DataFrame, mark: float, scales: tuple[Scale, ...]) -> pd.DataFrame:
+def mark_range(ratings: Ratings) -> tuple[float, float]:
+    """The lowest and the highest mean score that a response can get.
+
+    A few responses that were scored only in part, on the longest scale say, do not widen it.
+    """
+    ends = np.array([(scale.low, scale.high) for scale in ratings.scales], dtype=float)
+    blind = ratings.take(ratings.read_type <= ReadType.SECOND) if len(ends) > 1 else None
+    if blind is None or not len(blind):
+        return float(ends[:, 0].min()), float(ends[:, 1].max())
+    lows, highs = map(Groups.of(blind.response.codes).mean, ends[blind.scale].T)
+    low = np.quantile(lows, _FEW_PAPERS, method="lower")
+    high = np.quantile(highs, 1 - _FEW_PAPERS, method="higher")
+    # Rounded inwards, so that an end can be typed as it is shown.
+    return float(np.ceil(round(low * 100, 6)) / 100), float(np.floor(round(high * 100, 6)) / 100)
+
+
+def at_pass_mark(scores: pd.DataFrame, mark: float, ratings: Ratings) -> pd.DataFrame:
     """The responses whose result depends on their raters, the most doubtful first."""
-    low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
+    low, high = mark_range(ratings)
     if not isinstance(mark, int | float | np.number) or not low <= mark <= high:
         raise InputError(f"The pass mark must be a mean score, from {low:g} to {high:g}.")
     if scores["calibrated"].isna().all():
