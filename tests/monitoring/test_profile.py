@@ -38,7 +38,7 @@ def test_results_by_criterion(result):
         1.5,
         3,
         -1.5,
-        0.25,
+        1 / 3,
     ]
 
 
