@@ -64,6 +64,11 @@ _OPENINGS = {
     "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
     "about it, so any figures here describe it and do not judge it.",
 }
+_CLUSTERS = (
+    "The raters fall into clusters that value different things in the same work, and your typical "
+    "error and reliability compare you only with your own, so it is worth going over the rubric "
+    "together."
+)
 _LONGEST_STEM = 48
 
 Discreet = Callable[[str], str]
@@ -93,7 +98,7 @@ class Feedback:
             read=sentences.counted(rater.figures["responses"], "response"),
             shared=rater.figures["shared"],
             opening=self._opening(rater),
-            observations=_observations(rater, discreet),
+            observations=_observations(rater, discreet) + self._clusters(rater),
             figures=self._figures(rater),
             scale=scale,
             scale_use=rater.scale_use(scale) if scale else None,
@@ -112,6 +117,10 @@ class Feedback:
     def _opening(self, rater: RaterProfile) -> str:
         misses = self._result.settings.standards and standards.missed_by(self._result, rater.name)
         return _OPENINGS["flagged" if misses else rater.figures["status"]]
+
+    def _clusters(self, rater: RaterProfile) -> list[str]:
+        is_split = self._result.summary["clusters"] > 1 and pd.notna(rater.figures["cluster"])
+        return [_CLUSTERS] if is_split else []
 
     def _figures(self, rater: RaterProfile) -> list[tuple[Term, str, str]]:
         # Matching a partner passes for precision, so that figure would mislead.
