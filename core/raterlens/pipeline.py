@@ -105,6 +105,8 @@ class Pipeline:
     def _why_nothing_is_compared(self) -> str:
         if self.ratings.rater.size == 1:
             return "There is only one rater, so there is nobody to compare them with."
+        if self.verdicts.pool.checked_reads.any():
+            return "No response was scored independently by two raters, as this would need."
         return (
             "No response was scored independently by two raters on the same task and criterion, "
             "so raters cannot be compared."
