@@ -83,6 +83,11 @@ TERMS: dict[str, Term] = {
         "other tasks.",
         "count",
     ),
+    "checked_reads": Term(
+        "Checked reads",
+        "Reads that can be set against another read, a key or other tasks.",
+        "count",
+    ),
     "compared_group": Term(
         "Compared group",
         "Raters whom some evidence links. Levels and ranks hold within one.",
@@ -100,11 +105,15 @@ TERMS: dict[str, Term] = {
     "mean": Term("Mean score", "The plain average, which also reflects the work they drew."),
     "sd": Term("SD", "How widely the rater's scores spread."),
     # The leaderboard
-    "rank": Term("Rank", "1 is the rater with the smallest typical error.", "count"),
+    "rank": Term(
+        "Rank", "1 is the smallest typical error among raters who can be compared.", "count"
+    ),
     "rank_low": Term("At best", "The best rank that the evidence leaves open.", "count"),
     "rank_high": Term("At worst", "The worst rank that the evidence leaves open.", "count"),
     "typical_error": Term(
-        "Typical error", "How far, in score points, a score tends to be from the pool's."
+        "Typical error",
+        "How far, in score points, a score tends to be from the pool's, or from the rater's own "
+        "cluster's if there are several.",
     ),
     "level": Term(
         "Vs colleagues",
@@ -114,8 +123,13 @@ TERMS: dict[str, Term] = {
     # One rater
     "own_mean": Term("Their score", "The rater's mean score."),
     "partner_mean": Term("Partners' score", "Partners' mean score on the same work."),
-    "gap": Term("Gap", "Points above (+) or below (-) partners.", "signed"),
-    "detail": Term("By criterion", "The rater's score against their partners'.", "text"),
+    "reference": Term(
+        "Checked against",
+        "The key, on a validity paper. Otherwise the mean of the other readers, be they partners, "
+        "a back-reader or an engine, or else what the candidate's other tasks suggest.",
+    ),
+    "gap": Term("Gap", "Points above (+) or below (-) the other score of the same work.", "signed"),
+    "detail": Term("By criterion", "The rater's score against the other score.", "text"),
     # The daily table and trends
     "team": Term("Team", style="text"),
     "pace": Term("Pace (s)", "The typical seconds from one paper to the next.", "count"),

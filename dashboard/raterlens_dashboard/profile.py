@@ -6,10 +6,15 @@ from raterlens.analysis import Analysis
 from raterlens.findings import listed
 from raterlens.monitoring.profile import RaterProfile
 from raterlens_dashboard.glossary import flag_name
-from raterlens_dashboard.sentences import FLATTERY, counted, who
-from raterlens_dashboard.tables import ongoing
+from raterlens_dashboard.sentences import FLATTERY, OWN_CLUSTER, counted, who
+from raterlens_dashboard.tables import divisions, ongoing
 
+_ENOUGH_SHARED = 30
 _MEANS = {"score": "own_mean", "partner_score": "partner_mean"}
+_DIVISIONS = {
+    "compared_group": ("group", "Nothing links the groups, so rank and level hold only within it."),
+    "cluster": ("cluster", f"The clusters value different things. {OWN_CLUSTER}"),
+}
 
 
 def verdict(rater: RaterProfile) -> str:
@@ -60,6 +65,28 @@ def standing(rater: RaterProfile) -> str:
     if (rater.flags["kind"] == "machine").any():
         parts.append(f"{FLATTERY}.")
     return " ".join(parts)
+
+
+def company(result: Analysis, name: str) -> str:
+    """The group and the cluster within which the rater's figures hold; empty if there is one."""
+    parts = []
+    for key in divisions(result):
+        numbers = result.raters[key]
+        if pd.notna(own := numbers[name]):
+            kind, meaning = _DIVISIONS[key]
+            size = counted((numbers == own).sum(), "rater")
+            parts.append(
+                f"{who(name, 'Rater')} is in {kind} {own:.0f} of {numbers.max():.0f}, "
+                f"which has {size}. {meaning}"
+            )
+    return " ".join(parts)
+
+
+def few_shared(rater: RaterProfile) -> str:
+    """A caution where partners have read little of the rater's work; otherwise empty."""
+    if (shared := rater.figures["shared"]) >= _ENOUGH_SHARED:
+        return ""
+    return f"Partners read only {shared:,.0f} of their responses, so this is a rough picture."
 
 
 def results_by(rater: RaterProfile, facet: str) -> pd.DataFrame:

@@ -17,6 +17,10 @@ MACHINE_CAUTION = (
     "followed whom, or prove that anyone did."
 )
 FLATTERY = "Agreeing too well makes a rater look precise, so these figures may flatter"
+OWN_CLUSTER = (
+    "Typical error and reliability are measured within a rater's own cluster, so good figures do "
+    "not mean agreement with the rest."
+)
 WHY_ESTIMATES_DIFFER = {
     "mic": "The rater's average correlation with colleagues. It holds their errors too, so it "
     "understates the best raters and flatters the weakest.",
@@ -30,6 +34,7 @@ WHY_ESTIMATES_DIFFER = {
 _WITH_VERDICT = ("flagged", "fine")
 _NOISY = ("erratic", "apart", "reversed")
 _OFF_LEVEL = ("severe", "lenient", "criterion_bias", "task_bias", "drift")
+_MOST_GROUPS = 3
 _TOO_FEW = "There are too few shared ratings to estimate it."
 
 
@@ -125,12 +130,16 @@ def error_range(result: Analysis) -> str:
     error, among = _judged(result, _unflattered(result, result.raters["typical_error"]))
     if len(error) < 2:
         return f"The raters cannot be ranked. {reason(result, 'typical_error')}"
+    is_split = result.summary["compared_groups"] > 1
+    if not (ranges := _ends_by_group(result, error, ".2f", " points")):
+        return "The raters cannot be ranked: no group has two with enough checked work."
     tied = result.raters["rank_low"].max() == 1
     caveat = " The order may be chance: any of the ranked raters could be first." if tied else ""
-    return (
-        f"A rater's score is typically between {_ends(error, '.2f')} points from the score that "
-        f"the pool would give{among}.{caveat}"
-    )
+    pool = "their own group" if is_split else "the pool"
+    pool = "their own cluster" if result.summary["clusters"] > 1 else pool
+    score = f"the score that {pool} would give{among}"
+    distance = f"this far from {score}: {ranges}" if is_split else f"{ranges} from {score}"
+    return f"A rater's score is typically {distance}.{caveat}"
 
 
 def flattered(result: Analysis) -> str:
@@ -156,6 +165,8 @@ def linking(result: Analysis) -> str:
     groups = result.summary["linked_groups"]
     if not result.summary["shared_responses"]:
         state = "No response was read by two raters, so no shared scoring links them."
+        if result.summary["compared_groups"] == 1:
+            state += " Other checks let their levels be compared, but not their Rasch severities."
     elif groups > 1 and result.summary["compared_groups"] == 1:
         state = (
             f"Shared responses leave the raters in {groups:,} groups. Other checks let their "
@@ -219,6 +230,11 @@ def reliability(result: Analysis) -> str:
 def _reliability_range(result: Analysis) -> str:
     table = tables.reliability(result)
     known, among = _judged(result, _unflattered(result, table["reliability"]))
+    if result.summary["compared_groups"] > 1 and (ranges := _ends_by_group(result, known, ".0%")):
+        return (
+            "This much of the variation in a rater's scores reflects real differences in the "
+            f"work{among}: {ranges}. The rest is noise."
+        )
     if len(known) > 1:
         return (
             f"Between {_ends(known, '.0%')} of the variation in a rater's scores reflects "
@@ -238,16 +254,39 @@ def clusters(result: Analysis) -> str:
         why = reason(result, "cluster")
         return f"These ratings cannot show whether anyone judges something else. {why}"
     sizes = result.raters["cluster"].value_counts().sort_index()
+    groups = result.summary["linked_groups"]
+    apart = (
+        f" The raters form {groups:,} groups that share no responses, so whether the groups judge "
+        "alike cannot be told."
+    ) * (groups > 1)
+    if len(sizes) < 2 and apart:
+        return f"Within a group, no split is both clear and large enough to matter.{apart}"
     if len(sizes) < 2:
         return (
             "The raters appear to judge the same thing: no split among them is both clear and "
             "large enough to matter."
         )
-    smallest = result.raters.index[result.raters["cluster"] == sizes.index[-1]]
     return (
         f"The raters fall into {len(sizes)} clusters, of {listed(map(str, sizes), most=8)} "
-        f"raters, that value different things in the same work. Cluster {len(sizes)} is "
-        f"{listed(smallest)}."
+        f"raters, that value different things in the same work. {_smaller_clusters(result)}{apart}"
+    )
+
+
+def within_clusters(result: Analysis) -> str:
+    """What clusters mean for a ranking; empty where there is only one."""
+    if not result.summary["clusters"] > 1:
+        return ""
+    return (
+        f"The raters form {result.summary['clusters']:.0f} clusters that value different things. "
+        f"{_smaller_clusters(result)} {OWN_CLUSTER}"
+    )
+
+
+def _smaller_clusters(result: Analysis) -> str:
+    cluster = result.raters["cluster"]
+    return " ".join(
+        f"Cluster {number:.0f} is {listed(map(who, members.index))}."
+        for number, members in cluster[cluster > 1].groupby(cluster)
     )
 
 
@@ -307,6 +346,20 @@ def _ends(values: pd.Series, style: str) -> str:
     for name in (str(values.idxmin()), str(values.idxmax())):
         ends.append(f"{values[name]:{style}} ({who(name)})")
     return " and ".join(ends)
+
+
+def _ends_by_group(result: Analysis, values: pd.Series, style: str, unit: str = "") -> str:
+    """The range of the values or, where no evidence links all the raters, that of each group."""
+    if result.summary["compared_groups"] < 2:
+        return f"between {_ends(values, style)}{unit}"
+    ranges = [
+        f"in group {number:.0f}, between {_ends(members, style)}{unit}"
+        for number, members in values.groupby(result.raters["compared_group"])
+        if len(members) > 1
+    ]
+    if (more := len(ranges) - _MOST_GROUPS) > 0:
+        ranges[_MOST_GROUPS:] = [f"the table has {counted(more, 'more group')}"]
+    return "; ".join(ranges)
 
 
 def _unflattered(result: Analysis, values: pd.Series) -> pd.Series:

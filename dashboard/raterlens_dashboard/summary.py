@@ -13,7 +13,13 @@ from raterlens_dashboard.terminal import aligned
 _MOST_RATERS = 40
 _MOST_RESPONSES = 20
 _MOST_BACK_READS = 5
-_OPENING = (sentences.pool, sentences.agreement, sentences.unlinked, sentences.thin_jmle)
+_OPENING = (
+    sentences.pool,
+    sentences.agreement,
+    sentences.unlinked,
+    sentences.within_clusters,
+    sentences.thin_jmle,
+)
 _COLUMNS = (
     *("rank", "rank_low", "rank_high", "status"),
     *("typical_error", "level", "exact", "reliability", "responses"),
@@ -73,7 +79,7 @@ def _queue(result: Analysis) -> list[str]:
 def _leaderboard(result: Analysis) -> list[str]:
     table = tables.ranked(result)
     blank = [key for key in _COLUMNS if table[key].isna().all()]
-    known = [key for key in _COLUMNS if key not in blank]
+    known = [key for key in (*tables.divisions(result), *_COLUMNS) if key not in blank]
     header, *rows = _lines(table[known])
     return [header, *_shortened(rows, "raters"), *sentences.blanks(result, blank)]
 

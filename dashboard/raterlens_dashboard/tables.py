@@ -14,8 +14,8 @@ from raterlens_dashboard.glossary import PAST, STATUSES, flag_name, term
 
 LEADERBOARD_VIEWS = {
     "Summary": (
-        *("rank", "rank_low", "rank_high", "status", "concerns"),
-        *("typical_error", "level", "exact", "reliability", "responses"),
+        *("rank", "typical_error", "status", "concerns", "rank_low", "rank_high"),
+        *("level", "exact", "reliability", "checked", "responses"),
     ),
     "Agreement": (
         *("rank", "status", "opportunities"),
@@ -53,8 +53,14 @@ _AGAINST_EXPECTED = ("exact", "exact_expected", "rasch_kappa")
 
 
 def ranked(result: Analysis) -> pd.DataFrame:
-    """Every figure of every rater, best first."""
-    return result.raters.sort_values("rank", kind="stable")
+    """Every figure of every rater: group by group, and the best of each first."""
+    return result.raters.sort_values(["compared_group", "rank"], kind="stable")
+
+
+def divisions(result: Analysis) -> list[str]:
+    """The columns that say among whom a rater's figures hold, where that is not everyone."""
+    counts = {"compared_group": "compared_groups", "cluster": "clusters"}
+    return [key for key, count in counts.items() if result.summary[count] > 1]
 
 
 def leaderboard(result: Analysis) -> pd.DataFrame:
@@ -133,7 +139,8 @@ def has_busy_pairs(result: Analysis) -> bool:
 
 def reliability(result: Analysis) -> pd.DataFrame:
     table = ranked(result).sort_values(["reliability", "mic"], ascending=False, kind="stable")
-    columns = ["reliability", "reliability_low", "reliability_high"]
+    table = table.sort_values("compared_group", kind="stable")
+    columns = [*divisions(result), "reliability", "reliability_low", "reliability_high"]
     columns += ["retest"] if table["retest"].notna().any() else []
     return _in_range(table[[*columns, "error_of_measurement", "mic", "daf", "rit", "shared"]])
 
@@ -158,8 +165,9 @@ def has_clusters(result: Analysis) -> bool:
 
 
 def cluster_members(result: Analysis) -> pd.DataFrame:
-    table = result.raters[["cluster", "daf_in_cluster", "daf", "mic", "shared"]]
-    return _in_range(table.sort_values("cluster", kind="stable"))
+    keys = ["group", "cluster"] if result.summary["linked_groups"] > 1 else ["cluster"]
+    table = result.raters[[*keys, "daf_in_cluster", "daf", "mic", "shared"]]
+    return _in_range(table.sort_values(keys, kind="stable"))
 
 
 def pair_correlations(result: Analysis) -> pd.DataFrame:

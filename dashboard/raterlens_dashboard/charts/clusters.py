@@ -68,7 +68,7 @@ def dendrogram(result: Analysis) -> go.Figure | None:
                 "symbol": _SHAPES[(cluster - 1) % len(_SHAPES)],
                 "size": max(dot_size(len(order)) - 2, 3),
             },
-            name=f"Cluster {cluster}" if clusters.max() > 1 else "All in one cluster",
+            name=f"Cluster {cluster}" if clusters.max() > 1 else "No split found",
             hovertext=literal(order[members]),
             hovertemplate="%{hovertext}",
         )

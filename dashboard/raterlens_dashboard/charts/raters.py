@@ -25,6 +25,8 @@ from raterlens_dashboard.charts.palette import BLUE, GREEN, GREY, ORANGE, PINK
 from raterlens_dashboard.glossary import STATUSES, term
 
 _FAINT = "rgba(135,149,163,0.4)"
+_TITLED_SHARE = 0.12
+"""A narrower group has no room for its title."""
 _ESTIMATE_MARKERS = {
     "mic": {"color": GREY, "symbol": "square-open"},
     "daf": {"color": GREEN, "symbol": "diamond-open"},
@@ -42,16 +44,17 @@ def ranking(result: Analysis) -> go.Figure | None:
     error, margin = table["typical_error"], 2 * table["typical_error_se"]
     figure = _panel(table, "best", "Typical error, in points")
     _add_stems(figure, (error - margin).clip(lower=0), error + margin)
-    return _add_by_status(figure, table, "typical_error")
+    return _add_by_status(_divided(figure, table), table, "typical_error")
 
 
 def rank_ranges(result: Analysis) -> go.Figure:
     """The ranks that each rater could hold."""
     table = tables.ranked(result).dropna(subset="rank")
-    figure = _panel(table, "best", "Rank")
-    margin = max(0.5, len(table) / 30)
-    ticks = {"tick0": 1, "dtick": len(table) // 6 + 1, "tickformat": ",d"}
-    figure.update_yaxes(range=[len(table) + margin, 1 - margin], **ticks)
+    figure = _divided(_panel(table, "best", "Rank"), table)
+    last = int(np.max(table["rank_high"].to_numpy(), initial=1))
+    margin = max(0.5, last / 30)
+    ticks = {"tick0": 1, "dtick": last // 6 + 1, "tickformat": ",d"}
+    figure.update_yaxes(range=[last + margin, 1 - margin], **ticks)
     _add_stems(figure, table["rank_low"], table["rank_high"])
     _add_by_status(figure, table, "rank")
     return figure.update_traces(
@@ -62,7 +65,7 @@ def rank_ranges(result: Analysis) -> go.Figure:
 def levels(result: Analysis) -> go.Figure | None:
     """Points above or below colleagues. Unlinked groups cannot share one axis."""
     table = result.raters.dropna(subset="level").sort_values("level", kind="stable")
-    if table["group"].nunique() != 1:
+    if table["compared_group"].nunique() != 1:
         return None
     figure = _panel(table, "harshest", "Points above the usual").update_yaxes(nticks=7)
     _add_stems(figure, table["level"] * 0, table["level"])
@@ -91,7 +94,7 @@ def estimates(result: Analysis) -> go.Figure | None:
         add = _add_ordered if key == "reliability" else _add_dots
         add(figure, values, name=term(key).label, marker=style)
     _add_out_of_range(figure, table[["daf", "rit"]])
-    return figure
+    return _divided(figure, table)
 
 
 def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
@@ -118,6 +121,26 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
 def _panel(table: pd.DataFrame, first: str, title: str) -> go.Figure:
     return canvas(
         340, xaxis=_raters_axis(table, first), yaxis={"title": title, "rangemode": "tozero"}
+    )
+
+
+def _divided(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
+    """The figure with a rule and a title for each compared group, if there are several."""
+    sizes = table["compared_group"].value_counts().sort_index()
+    if len(sizes) < 2:
+        return figure
+    starts = sizes.cumsum() - sizes - 0.5
+    rule = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "width": 1}}
+    title = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    return figure.update_layout(
+        shapes=[rule | {"x0": x, "x1": x} for x in starts.iloc[1:]],
+        annotations=[
+            title | {"x": start + size / 2, "text": f"Group {number:.0f}"}
+            for number, start, size in zip(sizes.index, starts, sizes, strict=True)
+            if size >= _TITLED_SHARE * len(table)
+        ],
+        legend_y=1.1,
+        margin_t=64,
     )
 
 

@@ -32,6 +32,9 @@ _MOST_TICKS = 5
 
 def against_peers(result: Analysis, name: str | None = None) -> dict[str, go.Figure]:
     agreement = "exact" if pd.notna(result.summary["exact"]) else "distance"
+    if name is not None and result.raters["shared"][name] < 2 * FEW:
+        # A read or two in each period would zigzag between none and all.
+        return _charts(result, name, ("pace",))
     return _charts(result, name, (agreement, "mean" if name is None else "gap", "pace"))
 
 
