@@ -32,11 +32,12 @@ def lead(result: Analysis) -> str:
     work = f"{counted(len(result.raters), 'rater')} made {counted(pool['reads'], 'read')}{pace}."
     if pd.isna(pool["exact"]):
         return f"{work} {agreement(result)}".strip()
-    return f"{work} {pool['exact']:.1%} of shared scores match the partner's."
+    return f"{work} {pool['exact']:.1%} of the pairs of scores given to the same work match."
 
 
 def figures(result: Analysis, by: Breakdown) -> pd.DataFrame:
-    table = result.daily(by).filter(_COLUMNS)
+    table = result.daily(by)
+    table = table.filter([*_COLUMNS, *table.filter(regex="^score ")])
     return table if by in ("rater", "team") else table.drop(columns=_MIRRORED)
 
 
@@ -58,7 +59,7 @@ def queue_lead(result: Analysis) -> str:
             f"{'needs' if len(queue) == 1 else 'need'} another read. The score most likely to be "
             "wrong comes first."
         )
-    if not result.summary["shared_responses"]:
+    if not result.raters["checked"].any():
         return "Nothing is queued, but no response was read twice, so a bad score would not show."
     return "No response needs another read."
 

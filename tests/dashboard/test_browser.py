@@ -146,15 +146,26 @@ def upload(page, frame, name):
     expect_lead(page, f"read {len(frame):,} ratings")
 
 
+def table_file(page, which=0):
+    """The name and the rows of a table's download, as text."""
+    offer = page.locator("[class*=st-key-under-table]").get_by_role("button", name="Download")
+    download = started_by(offer.nth(which))
+    return download.suggested_filename, pd.read_csv(download.path(), dtype="str")
+
+
 def downloaded(page, name):
     return saved_by(button(page, name))
 
 
 def saved_by(offer):
+    return started_by(offer).path()
+
+
+def started_by(offer):
     def attempt():
         with offer.page.expect_download(timeout=5 * A_TRY) as download:
             offer.click(timeout=A_TRY)
-        return download.value.path()
+        return download.value
 
     return until_it_takes(attempt)
 
@@ -245,11 +256,39 @@ def test_the_leaderboard_is_searched_and_downloaded(page):
     go(page, "leaderboard")
     rows = page.get_by_test_id("stDataFrame").locator("tbody tr")
     expect(rows).to_have_count(4)
+    name, saved = table_file(page)
+    assert name == "leaderboard-summary.csv"
+    assert set(saved["Rater"]) == {"Anna", "B", "C", "'=1+1"}
+    assert list(saved["Rank"]) == list("1234")
+    assert list(saved) == page.get_by_test_id("stDataFrame").locator("th").all_text_contents()
     page.get_by_role("textbox", name="Find a rater").fill("ann")
     expect(rows).to_have_count(1)
-    saved = pd.read_csv(downloaded(page, "Download CSV"))
-    assert set(saved["rater"]) == {"Anna", "B", "C", "'=1+1"}
-    assert list(saved["rank"]) == [1, 2, 3, 4]
+    settle(page, "leaderboard")
+    name, saved = table_file(page)
+    assert (name, list(saved["Rater"])) == ("leaderboard-summary_matching-ann.csv", ["Anna"])
+
+
+def test_a_tab_downloads_its_own_table_and_names_the_filter(page):
+    page.goto("/reliability?criterion=Ideas")
+    settle(page, "reliability")
+    open_tab(page, "reliability", "Triads")
+    name, saved = table_file(page)
+    assert name == "triads_only-ideas.csv"
+    assert list(saved)[:2] == ["Rater", "Triads"]
+
+
+def test_on_a_tablet_nothing_covers_a_button_and_names_stay_in_view(browser, address):
+    size = {"width": 820, "height": 1180}
+    with browser.new_context(base_url=address, viewport=size, has_touch=True) as context:
+        page = context.new_page()
+        page.goto("/reliability")
+        settle(page, "reliability")
+        grid = page.get_by_test_id("stDataFrame")
+        scroller = grid.locator(".dvn-scroller")
+        grid.hover()
+        expect(page.locator(".stElementToolbar:visible")).to_have_count(0, timeout=A_TRY)
+        assert scroller.evaluate("box => (box.scrollLeft = 1000, box.scrollLeft)") > 80
+        click_first_name(page)
 
 
 def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
@@ -267,6 +306,11 @@ def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
 
 
 def test_the_filters_stay_in_view_on_a_laptop_and_terms_need_no_pointer(page):
+    page.set_viewport_size({"width": 1366, "height": 680})
+    last = page.get_by_test_id("stSidebarNavLink").last
+    filters = page.get_by_test_id("stSidebarUserContent")
+    box = last.bounding_box()
+    assert box["y"] + box["height"] <= filters.bounding_box()["y"] + 1
     page.set_viewport_size({"width": 1366, "height": 650})
     for name in ("Period", "Task", "Criterion"):
         expect(page.get_by_role("combobox", name=name)).to_be_in_viewport(ratio=1)
@@ -429,9 +473,11 @@ def test_a_scoring_day_is_drawn_searched_and_downloaded(page):
     expect(charts).to_have_count(4)
     page.get_by_text("By team").click()
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(2)
-    assert pd.read_csv(downloaded(page, "Download CSV"))["team"][0] == "Everyone"
+    settle(page, "daily")
+    name, saved = table_file(page)
+    assert (name, len(saved["Team"])) == ("daily-figures-by-team.csv", 2)
     go(page, "queue")
-    first = pd.read_csv(downloaded(page, "Download all"))["response"][0]
+    first = table_file(page)[1]["Response"][0]
     page.get_by_role("textbox", name="Find a response").fill(first)
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
     go(page, "overview")
@@ -462,6 +508,7 @@ def test_standards_and_the_pass_mark_go_into_the_settings_file(page):
 
 def test_a_download_holds_the_figure_that_its_click_commits(page):
     go(page, "standards")
+    # The first figure lengthens the sentence above, which moves the button while it is pressed.
     offer = button(page, "Download these settings")
     for figure in (55, 61):
         page.get_by_role("spinbutton", name="Same score").fill(str(figure))

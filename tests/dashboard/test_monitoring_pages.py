@@ -12,7 +12,7 @@ from dashboard.driving import metric, open_rater, visit, words
 from raterlens_dashboard import daily, standards, validity
 from raterlens_dashboard.charts import daily as daily_charts
 from raterlens_dashboard.charts import trends
-from raterlens_dashboard.glossary import TERMS
+from raterlens_dashboard.glossary import TERMS, term
 
 MONITORING = ("overview", "queue", "daily", "validity", "standards")
 
@@ -206,4 +206,4 @@ def test_a_pass_mark_off_the_scale_is_kept_but_not_used(start, serve_settings):
 def test_every_column_shown_is_in_the_glossary(day):
     shown = [daily.figures(day, "rater"), daily.queue(day)]
     shown += [validity.raters(day), validity.papers(day), standards.of_rater(day, "R01")]
-    assert {key for table in shown for key in table} <= set(TERMS)
+    assert all(key in TERMS or term(key).meaning for table in shown for key in table)

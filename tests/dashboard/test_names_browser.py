@@ -77,7 +77,7 @@ def assert_no_markup(page):
 def assert_no_formula_is_downloaded(page):
     offers = page.get_by_test_id("stDownloadButton").get_by_role("button").all()
     for offer in offers:
-        if re.search("Download (CSV|all|every pair|the flags|the list)", offer.inner_text()):
+        if offer.is_visible() and re.search("Download( all| the flags|$)", offer.inner_text()):
             with saved_by(offer).open(encoding="utf-8-sig", newline="") as file:
                 cells = {cell for row in csv.reader(file) for cell in row}
             assert not [cell for cell in cells if re.match(r"\s*([=+@]|-[^\d])", cell)]

@@ -20,19 +20,21 @@ if candidates.is_calibrated(result):
     if (mark := result.settings.pass_mark) is not None:
         doubtful = study.of(Analysis.at_pass_mark, mark)
         st.text(candidates.at_the_mark(result, doubtful, mark))
-        if len(doubtful):
-            shown = candidates.results_in_words(doubtful.head(MOST_SHOWN))
-            elements.table(shown, "The results in doubt, the most doubtful first")
-            elements.download(doubtful, "pass_mark.csv", f"Download all {len(doubtful):,}")
+        elements.table(
+            candidates.results_in_words(doubtful),
+            "The results in doubt, the most doubtful first",
+            file=f"results in doubt at {mark:g}",
+            most=MOST_SHOWN,
+        )
 
     cards = st.grid(2, min_column_width=420)
     with cards.card("What another read buys"):
         st.text(study.of(candidates.worth))
-        elements.table(result.worth_of_reads, "Reliability by the number of reads")
+        elements.table(
+            result.worth_of_reads, "Reliability by the number of reads", file="worth of reads"
+        )
     with cards.card("How far scores move", caption="Up after harsh raters, down after kind ones"):
         elements.chart(study.of(charts.moves), "Calibrated less raw scores")
 
-elements.header_with_download("Every response", result.responses, "responses.csv")
-elements.table(result.responses.head(MOST_SHOWN), "Raw and calibrated scores")
-if len(result.responses) > MOST_SHOWN:
-    elements.note(f"The table shows the first {MOST_SHOWN:,} responses; the download has them all.")
+st.header("Every response", anchor=False)
+elements.table(result.responses, "Raw and calibrated scores", file="responses", most=MOST_SHOWN)

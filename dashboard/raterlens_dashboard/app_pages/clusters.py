@@ -16,7 +16,9 @@ elements.lead(verdict)
 if (structure := result.structure) is None or not tables.has_clusters(result):
     if len(pairs := study.of(tables.pair_correlations)):
         st.header("How alike each pair scores", anchor=False)
-        elements.table(pairs, "The correlation of each pair, least alike first")
+        elements.table(
+            pairs, "The correlation of each pair, least alike first", file="pair correlations"
+        )
     else:
         elements.link("linking", "See who shares responses with whom")
     st.stop()
@@ -28,6 +30,8 @@ with cards.cell(column_span=2).card(
 ):
     elements.chart(study.of(clusters.dendrogram), "The raters joined by likeness")
     elements.note("A tree always has branches. Only the marked clusters are real.")
+    if result.summary["linked_groups"] > 1:
+        elements.note("A branch between groups that share no responses means nothing.")
 with cards.card("How many things are judged", caption="One high point means one standard"):
     elements.chart(study.of(clusters.scree), "Eigenvalues against chance")
     elements.note("A later point well above the dashes suggests a second standard.")
@@ -41,13 +45,16 @@ with st.card("Every pair", caption="Deeper blue is more alike", height="content"
         "or whose correlation cannot be estimated. A dis-attenuated value passes 1 by chance, or "
         "where two raters share something that the rest of the pool does not."
     )
+    elements.download_matrix(
+        structure.disattenuated if corrected else structure.correlations,
+        "dis-attenuated correlations" if corrected else "correlations",
+        "Download the matrix",
+    )
 
 st.header("Clusters and reliability within them", anchor=False)
-elements.table(study.of(tables.cluster_members), "Each rater's cluster", result)
+elements.table(study.of(tables.cluster_members), "Each rater's cluster", result, file="clusters")
 with st.expander("The evidence"):
     st.text(study.of(sentences.dimensionality))
     figures = {f"departure_{key}": value for key, value in structure.departures.items()}
     figures["between"] = structure.between
     elements.metrics({key: value for key, value in figures.items() if pd.notna(value)})
-    matrix = structure.disattenuated if corrected else structure.correlations
-    elements.download(matrix, "correlations.csv", "Download the matrix")

@@ -26,9 +26,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             key="daily_by",
             label_visibility="collapsed",
         )
-    elements.download(study.of(daily.with_pool, by), f"daily_by_{by}.csv")
 table = study.of(daily.figures, by)
-elements.table(table, f"The daily figures by {by}")
+elements.table(table, f"The daily figures by {by}", file=f"daily figures by {by}")
 if table["exact"].isna().all():
     elements.note(f"Exact agreement is left out. {sentences.reason(result, 'exact')}")
 if "team" not in offered:

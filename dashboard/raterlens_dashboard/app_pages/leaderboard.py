@@ -12,7 +12,8 @@ result = study.result
 elements.lead(study.of(sentences.leaderboard))
 elements.terms("pool", "typical_error")
 elements.caution(study.of(sentences.flattered))
-elements.caution(unlinked := sentences.unlinked(result))
+elements.caution(sentences.unlinked(result))
+elements.caution(study.of(sentences.within_clusters))
 if (ranking := study.of(raters.ranking)) is None:
     elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")
 else:
@@ -34,13 +35,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         key="columns",
         label_visibility="collapsed",
     )
-    st.space("stretch")
-    elements.download(study.of(tables.ranked), "raters.csv")
 
 board = tables.matching(study.of(tables.leaderboard), query)
 if board.empty:
     st.info("No rater's name contains that text.", icon=":material/search_off:")
 else:
-    keys = [*(["group"] if unlinked else []), *tables.LEADERBOARD_VIEWS[columns]]
-    elements.table(board[keys], "The raters, best first", result)
+    keys = [*tables.divisions(result), *tables.LEADERBOARD_VIEWS[columns]]
+    file = f"leaderboard {columns}"
+    elements.table(board[keys], "The raters, best first", result, file=file, query=query)
     elements.note("Click a name for that rater's page, or a heading to sort.")

@@ -11,11 +11,13 @@ result = study.result
 
 elements.lead(study.of(sentences.linking))
 if len(advice := result.advice):
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.header("Reads to hand out", anchor=False)
-        elements.download(advice, "advice.csv", "Download the list")
+    st.header("Reads to hand out", anchor=False)
     st.text(f"First: {advice['message'].iloc[0]}")
-    elements.table(study.of(tables.extra_reads), "The extra reads, the most useful first")
+    elements.table(
+        study.of(tables.extra_reads),
+        "The extra reads, the most useful first",
+        file="reads to hand out",
+    )
     elements.note("Double-click a list of responses to see all of it.")
 
 if (figure := study.of(linking.overlap)) is not None:
@@ -24,4 +26,6 @@ if (figure := study.of(linking.overlap)) is not None:
         elements.chart(figure, "The responses that each pair shares")
 
 st.header("Linked groups", anchor=False)
-elements.table(study.of(tables.linked_groups), "The groups that shared responses link")
+elements.table(
+    study.of(tables.linked_groups), "The groups that shared responses link", file="linked groups"
+)

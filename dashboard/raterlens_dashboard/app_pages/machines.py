@@ -12,29 +12,36 @@ MOST_SHOWN = 1000
 
 def show_raters() -> None:
     rows = tables.matching(study.of(tables.machine_raters), query)
-    elements.table(rows, "Observed and expected agreement of each rater", result)
+    elements.table(
+        rows,
+        "Observed and expected agreement of each rater",
+        result,
+        file="agreement by rater",
+        query=query,
+    )
 
 
 def show_pairs() -> None:
     pairs = study.of(tables.machine_pairs)
     found = tables.matching(pairs, query)
-    elements.table(found.head(MOST_SHOWN), "Agreement of each pair")
-    if len(found) > MOST_SHOWN:
-        elements.note(
-            f"These are the first {MOST_SHOWN:,} of {len(found):,}, flagged pairs first. Search "
-            "for a rater to see theirs."
-        )
+    elements.table(
+        found, "Agreement of each pair", file="agreement by pair", query=query, most=MOST_SHOWN
+    )
     if pairs.isna().any(axis=None):
         elements.note("A figure is blank where the pair's shared scores are too few or too alike.")
     if hidden := len(result.pairs) - len(pairs):
         elements.note(
-            f"Only in the download: {sentences.counted(hidden, 'pair')} with fewer than "
-            f"{result.settings.min_overlap} shared responses."
+            f"Only in the workbook, on the Reports page: {sentences.counted(hidden, 'pair')} "
+            f"with fewer than {result.settings.min_overlap} shared responses."
         )
 
 
 def show_pool() -> None:
-    elements.table(study.of(tables.figures, tables.DEPENDENCE_FIGURES), "The pool's dependence")
+    elements.table(
+        study.of(tables.figures, tables.DEPENDENCE_FIGURES),
+        "The pool's dependence",
+        file="dependence",
+    )
 
 
 study = session.study()
@@ -62,9 +69,7 @@ if pd.notna(result.summary["exact_expected"]):
     if max(len(result.raters), pairs_drawn) > machines.MOST_DOTS:
         elements.note(f"A chart shows the flagged, and the {machines.MOST_DOTS:,} that share most.")
 
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    query = elements.search("find_machine")
-    elements.download(result.pairs, "pairs.csv", "Download every pair")
+query = elements.search("find_machine")
 folds.tabs(
     "machines_tab", {"Raters": show_raters, "Pairs": show_pairs, "The whole pool": show_pool}
 )

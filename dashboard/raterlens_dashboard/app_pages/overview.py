@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from raterlens_dashboard import attention, daily, sentences, standards, tables
+from raterlens_dashboard import attention, daily, sentences, standards, tables, validity
 from raterlens_dashboard.charts import glance
 from raterlens_dashboard.ui import elements, session
 
@@ -12,10 +12,10 @@ result = study.result
 has_agreement = pd.notna(result.summary["exact"])
 
 elements.lead(study.of(sentences.overview))
-keys = ["ratings", "responses", "shared_responses", "raters"]
-keys.append("exact" if has_agreement else "mean_correlation")
-elements.metrics({key: result.summary[key] for key in keys} | {"queued": len(result.queue)})
-elements.explain(result, [key for key in keys if pd.isna(result.summary[key])])
+figures = study.of(attention.headline)
+elements.metrics(figures)
+elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
+elements.note(study.of(attention.evidence))
 elements.caution(result.validity.pool_drift if result.validity else "")
 elements.caution(sentences.unlinked(result))
 if result.summary["clusters"] > 1:
@@ -29,7 +29,7 @@ if see_next := study.of(attention.see_next):
         if len(current := tables.ongoing(result.flags)):
             elements.flags(current)
             elements.note(sentences.FLAG_CAUTION)
-            elements.download(result.flags, "flags.csv", "Download the flags")
+            elements.download_flags(current, "current flags")
     pool.header("The pool", anchor=False)
 else:
     if result.flags.empty and (result.raters["status"] == "fine").any():
@@ -45,11 +45,13 @@ if len(result.queue):
     with cards.card("Review queue"):
         st.text(study.of(daily.queue_lead))
         elements.link("queue", "Open the queue")
-with cards.card("Two scores compared"):
-    if has_agreement:
+if result.validity is not None:
+    with cards.card("Validity papers"):
+        st.text(study.of(validity.lead))
+        elements.link("validity", "See each rater against the key")
+if has_agreement:
+    with cards.card("Two scores compared"):
         st.html(study.of(glance.agreement_bar))
-    else:
-        elements.note(sentences.reason(result, "exact"))
 with cards.card("Raters"):
     st.html(study.of(glance.roster))
     elements.link("leaderboard", "See the leaderboard")
@@ -59,18 +61,22 @@ if len(study.of(tables.to_back_read, 1)):
     heading.header("Back-read next", anchor=False)
     with heading:
         count = st.number_input("How many papers", 1, 500, 10, key="back_reads", width=160)
-        papers = study.of(tables.to_back_read, count)
-        elements.download(papers, "to_back_read.csv", "Download the list")
     st.text(attention.BACK_READS)
-    elements.table(papers, "The papers to back-read next")
+    papers = study.of(tables.to_back_read, count)
+    elements.table(papers, "The papers to back-read next", file="back-read next")
 
 if len(past := result.flags.dropna(subset="ended")):
     with people:
         st.header("Earlier faults", anchor=False)
         elements.flags(past)
+        elements.download_flags(past, "earlier flags")
 
 with st.expander("Agreement statistics for the record"):
-    elements.table(study.of(tables.figures, tables.POOL_FIGURES), "The pool's agreement statistics")
+    elements.table(
+        study.of(tables.figures, tables.POOL_FIGURES),
+        "The pool's agreement statistics",
+        file="agreement statistics",
+    )
 if result.notes:
     with st.expander(f"{sentences.counted(len(result.notes), 'note')} on these ratings"):
         st.text("\n\n".join(result.notes))

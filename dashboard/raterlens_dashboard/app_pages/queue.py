@@ -16,16 +16,17 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     query = elements.search("find_queued", "Find a response, rater or reason") if len(queue) else ""
     if candidates.is_calibrated(result):
         policy.ask_pass_mark(result.ratings, result.settings)
-    st.space("stretch")
-    if len(queue):
-        elements.download(result.queue, "queue.csv", f"Download all {len(queue):,}")
 
 found = daily.queued_matching(queue, query)
 if query and found.empty:
     st.info("Nothing in the queue contains that text.", icon=":material/search_off:")
-elements.table(found.head(MOST_SHOWN), "The responses to read again, the most urgent first")
-if len(found) > MOST_SHOWN:
-    elements.note(f"These are the first {MOST_SHOWN:,} of {len(found):,}.")
+elements.table(
+    found,
+    "The responses to read again, the most urgent first",
+    file="review queue",
+    query=query,
+    most=MOST_SHOWN,
+)
 elements.note(
     "A response leaves the queue once its adjudication, back-read or resolved score is among the "
     "ratings in view. Validity papers and those with four readers are never queued."

@@ -12,6 +12,10 @@ from raterlens_dashboard.glossary import term
 from raterlens_dashboard.ui import downloads, elements, folds, session
 
 
+def of_group(file: str) -> str:
+    return file if group is None else f"{file} in group {group}"
+
+
 def show_severity() -> None:
     elements.chart(study.of(raters.fair_averages, group), "Fair and observed average by rater")
     elements.note(
@@ -19,30 +23,39 @@ def show_severity() -> None:
         "average takes that out, so it is the one to compare."
     )
     rows = study.of(tables.measurement, "rater", group)
-    elements.table(rows[["fair_average", "observed_average", "count"]], "Averages", result)
+    elements.table(
+        rows[["fair_average", "observed_average", "count"]],
+        "Averages",
+        result,
+        file=of_group("averages"),
+    )
 
 
 def show_report(rasch: RaschReport) -> None:
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        facet = st.segmented_control(
-            "Facet",
-            list(rasch.facets),
-            default="rater",
-            required=True,
-            format_func=lambda key: term(key).label,
-            key="facet",
-            label_visibility="collapsed",
-        )
-        rows = study.of(tables.measurement, facet, group)
-        elements.download(rows, f"rasch_{facet}.csv")
-    elements.table(rows, "The measurement report")
+    facet = st.segmented_control(
+        "Facet",
+        list(rasch.facets),
+        default="rater",
+        required=True,
+        format_func=lambda key: term(key).label,
+        key="facet",
+        label_visibility="collapsed",
+    )
+    rows, file = study.of(tables.measurement, facet, group), f"measures by {facet}"
+    elements.table(
+        rows, "The measurement report", file=of_group(file) if facet == "rater" else file
+    )
     if rows.isna().any(axis=None):
         elements.note(
             "A figure is blank where the scores are all at one end of the scale, or too few were "
             "shared to estimate it."
         )
     st.header("Separation", anchor=False)
-    elements.table(study.of(tables.separation), "How distinct the measures of each facet are")
+    elements.table(
+        study.of(tables.separation),
+        "How distinct the measures of each facet are",
+        file="separation",
+    )
     if study.of(tables.separation).isna().any(axis=None):
         elements.note(
             "Separation needs two linked measures that differ. Only joint estimation gives a "
@@ -60,7 +73,7 @@ def show_curves(rasch: RaschReport) -> None:
     elements.chart(study.of(charts.category_curves, scale), "The chance of each score")
     elements.note("On a scale that works, every score is the likeliest somewhere.")
     categories = rasch.categories[rasch.categories["scale"] == scale].drop(columns="scale")
-    elements.table(categories, "The use and threshold of each score")
+    elements.table(categories, "The use and threshold of each score", file=f"categories {scale}")
     elements.note("The lowest score has no threshold, nor has a score that nobody gave.")
 
 

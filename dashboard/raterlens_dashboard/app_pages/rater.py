@@ -41,7 +41,7 @@ if name is None:
     else:
         elements.lead(f"There is no rater named {asked} in these ratings, as they are filtered.")
     board = study.of(tables.leaderboard)[["status", "concerns", "responses", "checked"]]
-    elements.table(board.sort_values("status"), "Every rater, the flagged first")
+    elements.table(board.sort_values("status"), "Every rater, the flagged first", file="statuses")
     st.stop()
 
 rater = study.of(Analysis.rater, name)
@@ -59,18 +59,21 @@ elif name not in study.of(standards.missing):
 figures = {key: rater.figures[key] for key in HEADLINE}
 elements.known_metrics(figures)
 elements.note(profile.standing(rater))
+elements.note(study.of(profile.company, name))
 elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
 
 if len(papers := study.about(name, profile.to_discuss)):
     st.header("Responses to discuss", anchor=False)
     elements.note(f"{rater.to_discuss['why'].iloc[0]}.")
-    elements.table(papers, "The responses most worth discussing")
+    # The other score may be a key's or an engine's as well as a partner's.
+    papers = papers.rename(columns={"partner_mean": "reference"})
+    elements.table(papers, "The responses most worth discussing", file=f"to discuss with {name}")
 if over_time := study.of(against_peers, name):
     st.header("Over time", anchor=False)
     trends.show(over_time)
 if len(verdicts := study.of(standards.of_rater, name)):
     st.header("Standards", anchor=False)
-    elements.table(verdicts, "The rater's verdict on each standard")
+    elements.table(verdicts, "The rater's verdict on each standard", file=f"standards of {name}")
 if rater.figures["validity_reads"] > 0:
     st.header("On validity papers", anchor=False)
     elements.known_metrics({key: rater.figures[key] for key in validity.HEADLINE})
@@ -79,6 +82,7 @@ if not (scales := rater.scales):
     st.stop()
 
 st.header("Beside partners", anchor=False)
+elements.note(profile.few_shared(rater))
 scale = st.selectbox("Scale", scales, key="own", width=320) if len(scales) > 1 else scales[0]
 cards = st.grid(2, min_column_width=380)
 with cards.card("Use of the scale", caption="Beside partners, on the same responses"):
@@ -89,4 +93,4 @@ with cards.card("Score against the partner's", caption="Outlined cells agree; ab
 for facet in ("criterion", "task", "partner"):
     if len(rows := study.about(name, profile.results_by, facet)) > 1 or facet == "partner":
         st.header(f"By {facet}", anchor=False)
-        elements.table(rows, f"The rater beside partners, by {facet}")
+        elements.table(rows, f"The rater beside partners, by {facet}", file=f"{name} by {facet}")

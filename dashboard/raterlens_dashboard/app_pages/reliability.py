@@ -10,12 +10,17 @@ from raterlens_dashboard.ui import elements, folds, session
 
 def show_estimates() -> None:
     rows = tables.matching(study.of(tables.reliability), query)
-    elements.table(rows, "Each rater's reliability", result)
+    elements.table(rows, "Each rater's reliability", result, file="reliability", query=query)
 
 
 def show_triads() -> None:
     if len(rows := study.of(tables.triads)):
-        elements.table(tables.matching(rows, query), "MIC and DAF over each rater's triads")
+        elements.table(
+            tables.matching(rows, query),
+            "MIC and DAF over each rater's triads",
+            file="triads",
+            query=query,
+        )
         elements.note("A spread needs two triads, and skewness three; with fewer they are blank.")
     else:
         elements.note(sentences.reason(result, "daf"))
@@ -26,6 +31,7 @@ result = study.result
 
 elements.lead(study.of(sentences.reliability))
 elements.caution(study.of(sentences.flattered))
+elements.caution(study.of(sentences.within_clusters))
 elements.caution(study.of(sentences.unidentified))
 if result.advice["purpose"].eq("reliability").any():
     st.page_link(
@@ -36,9 +42,7 @@ if (figure := study.of(raters.estimates)) is None:
 elements.chart(figure, "The estimates of each rater's reliability")
 elements.terms(*(key for key in (*tables.ESTIMATES, "retest") if result.raters[key].notna().any()))
 
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    query = elements.search("find_reliability")
-    elements.download(study.of(tables.reliability), "reliability.csv")
+query = elements.search("find_reliability")
 folds.tabs("reliability_tab", {"Estimates": show_estimates, "Triads": show_triads})
 
 st.header("Why the estimates differ", anchor=False)

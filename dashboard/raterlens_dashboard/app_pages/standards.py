@@ -9,14 +9,17 @@ from raterlens_dashboard.ui import elements, policy, saving, session
 study = session.study()
 result = study.result
 
-with st.container(key="steady"):
-    elements.lead(study.of(standards.lead))
+elements.lead(study.of(standards.lead))
 with st.card("Your standards", icon=":material/rule:"):
     policy.ask_standards(result.settings.standards)
     saving.offer_settings_file()
 
 if len(result.standards):
-    elements.header_with_download("Each rater", result.standards, "standards.csv")
+    st.header("Each rater", anchor=False)
     elements.caution(study.of(standards.unmeasured))
-    elements.table(study.of(standards.by_rater), "Each rater's verdicts, those who miss first")
+    elements.table(
+        study.of(standards.by_rater),
+        "Each rater's verdicts, those who miss first",
+        file="standards",
+    )
     elements.note(f"{', '.join(VERDICTS.values())}. {standards.CAUTION}")

@@ -23,9 +23,9 @@ if pd.isna(result.summary["validity_exact"]):
     elements.note("On so fine a scale, scores match the key only by luck, so go by the distance.")
 trends.show(study.of(against_key), study.of(daily.why_no_trend))
 
-elements.header_with_download("Each rater", result.validity.raters, "validity_raters.csv")
-elements.table(study.of(validity.raters), "Each rater against the key")
+st.header("Each rater", anchor=False)
+elements.table(study.of(validity.raters), "Each rater against the key", file="validity by rater")
 elements.note("The furthest from the key come first. A few reads say little about a rater.")
 
-elements.header_with_download("Each key", result.validity.papers, "validity_papers.csv")
-elements.table(study.of(validity.papers), "Each key, the disputed first")
+st.header("Each key", anchor=False)
+elements.table(study.of(validity.papers), "Each key, the disputed first", file="validity by key")

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
 
 from raterlens.analysis import Analysis
-from raterlens_dashboard import sentences, tables
+from raterlens_dashboard import sentences, table_files, tables
 from raterlens_dashboard.exports import csv_bytes
 from raterlens_dashboard.glossary import (
     BLANK,
@@ -51,7 +52,8 @@ _STATUS_COLOURS: dict[str, Any] = {
     "not judged": "violet",
 }
 _MOST_ROWS = 14
-_MOST_UNPINNED = 10
+_MOST_UNPINNED = 3
+_NAMES = ("rater", "partner", "response", "team", "task", "criterion", "figure", "standard")
 _MOST_CARDS = 6
 _LONG_NAME = 24
 """Past this, a name must not push the figures beside it out of view."""
@@ -125,28 +127,76 @@ def chart(figure: Any, shows: str) -> None:
         st.plotly_chart(figure, height=figure.layout.height, config=CONFIG, alt=shows, key=shows)
 
 
-def table(frame: pd.DataFrame, shows: str, result: Analysis | None = None) -> None:
-    """A sortable table in the glossary's words. With `result`, it says why cells are blank."""
-    names = [str(name) for name in frame.index.names if name]
-    shown = _tidied(frame).reset_index(drop=not names)
-    if len(shown):
-        long = any(_is_long(shown[key]) for key in names)
-        # On a tablet, long names that are pinned leave no room to scroll the rest.
-        scrolls = len(shown.columns) > _MOST_UNPINNED and not long
-        config = {key: _column(key, pinned=scrolls and key in names) for key in shown.columns}
+def table(
+    frame: pd.DataFrame,
+    shows: str,
+    result: Analysis | None = None,
+    *,
+    file: str = "",
+    query: str = "",
+    most: int | None = None,
+) -> None:
+    """A sortable table in the glossary's words, and the button that downloads it.
+
+    With `result`, it says why cells are blank. `file` names the download of a table that the
+    sidebar filters; without it the table is of the whole source. `query` is the search that
+    chose the rows. Past `most`, rows are only in the download.
+    """
+    whole = _with_figures(frame).reset_index(drop=not any(frame.index.names))
+    if len(whole):
+        shown = _tidied(whole.iloc[:most])
         clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
-        config |= {key: _names(key, click, scrolls) for key, click in clicks.items()}
-        if "why_checked" in shown:
-            config["why_checked"]["width"] = "large"
-        if "why_queued" in shown and _is_long(shown["response"]):
-            config["response"]["width"] = 180
+        labels = {key: _labels(shown[key]) for key in clicks}
         with st.container(gap="xxsmall"):
-            grid(shown.assign(**{key: _labels(shown[key]) for key in clicks}), shows, config)
-            _column_key(shown, shows)
+            grid(shown.assign(**labels), shows, _columns(shown, clicks))
+            with st.container(
+                horizontal=True, horizontal_alignment="distribute", key=f"under table {shows}"
+            ):
+                _column_key(shown, shows)
+                label = "Download" if len(shown) == len(whole) else f"Download all {len(whole):,}"
+                name = _file_name(file, query) if file else table_files.file_name([shows])
+                downloads.offer(label, partial(table_files.as_shown, whole), name)
+        if len(shown) < len(whole):
+            note(f"These are the first {len(shown):,} of {len(whole):,}.")
         for click in filter(None, map(st.session_state.get, clicks.values())):
             links.go_to(click["label"].removeprefix("\N{WORD JOINER}"))
     if result is not None:
         explain(result, tables.unexplained_blanks(frame))
+
+
+def _file_name(file: str, query: str = "") -> str:
+    """The table's name, then the search and the sidebar's filters that chose its rows."""
+    parts = [file, f"matching {query}" if query.strip() else ""]
+    if selection := st.session_state["view"].selection:
+        chosen, period = selection.tasks + selection.criteria, selection.period
+        ends = {"from": period.since, "until": period.until}
+        parts += [f"{word} {end:%Y-%m-%d %H%M}" for word, end in ends.items() if end is not None]
+        parts.append(f"only {' '.join(chosen)}" if chosen else "")
+    return table_files.file_name(parts)
+
+
+def _columns(shown: pd.DataFrame, clicks: Mapping[str, str]) -> dict[str, Any]:
+    """Each column's configuration. The names that tell the rows apart stay in view."""
+    pinned = _row_names(shown) if len(shown.columns) > _MOST_UNPINNED else []
+    config = {key: _column(key, key in pinned) for key in shown.columns}
+    config |= {key: _names(key, click, key in pinned) for key, click in clicks.items()}
+    for key in pinned:
+        if _is_long(shown[key]):
+            # The grid lets go of pinned columns that leave no room, if it knows their width.
+            config[key]["width"] = 30 + 8 * int(shown[key].str.len().max())
+    if "why_checked" in shown:
+        config["why_checked"]["width"] = 520
+    if "why_queued" in shown and _is_long(shown["response"]):
+        config["response"]["width"] = 180
+    return config
+
+
+def _row_names(shown: pd.DataFrame) -> list[str]:
+    """The columns up to the first that names a row, or both names of a pair."""
+    keys = list(shown.columns[:2])
+    if keys == ["rater", "partner"] or (keys[0] not in _NAMES and keys[1] in _NAMES):
+        return keys
+    return keys[:1]
 
 
 def _labels(names: pd.Series) -> pd.Series:
@@ -181,15 +231,22 @@ def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = Non
     )
 
 
-def download(frame: pd.DataFrame, file_name: str, label: str = "Download CSV") -> None:
-    """With formulas disarmed and nothing rounded."""
+def download(frame: pd.DataFrame, file_name: str, label: str) -> None:
+    """A button for rows of the source, under the source's own headings."""
     downloads.offer(label, lambda: csv_bytes(frame), file_name)
 
 
-def header_with_download(title: str, frame: pd.DataFrame, file_name: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.header(title, anchor=False)
-        download(frame, file_name)
+def download_matrix(matrix: pd.DataFrame, file: str, label: str) -> None:
+    """A button for the cells of a heatmap, whose headings are raters' names."""
+    name = _file_name(file)
+    downloads.offer(label, lambda: csv_bytes(matrix.round(2).rename_axis("Rater")), name)
+
+
+def download_flags(found: pd.DataFrame, file: str) -> None:
+    """A button for what the flags' cards say."""
+    rows = found.assign(kind=tables.kinds(found).map(flag_name))
+    rows = _with_figures(rows[["rater", "partner", "kind", "message"]])
+    downloads.offer("Download the flags", partial(table_files.as_shown, rows), _file_name(file))
 
 
 def search(key: str, label: str = "Find a rater") -> str:
@@ -236,7 +293,8 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     if len(rest := found.iloc[_MOST_CARDS:]):
         with st.expander(sentences.counted(len(rest), "more flag")):
             rows = rest[["rater", "partner", "message"]].fillna("")
-            table(rows, f"The other flags, from one on {rest['kind'].iloc[0]}")
+            which = "earlier" if rest["ended"].notna().all() else "current"
+            table(rows, f"The other {which} flags", file=f"other {which} flags")
     if found["message"].str.contains("anchor paper").any():
         terms("anchor")
 
@@ -264,9 +322,14 @@ def _names(key: str, click: str, pinned: bool) -> Any:
     )
 
 
+def _with_figures(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that are empty."""
+    return frame.loc[:, (frame.notna() & (frame != "")).any()]
+
+
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
-    """Without empty columns, and without the "-0.00" and "0.000" that the grid would print."""
-    frame = frame.loc[:, (frame.notna() & (frame != "")).any()]
+    """Without the "-0.00" and "0.000" that the grid would print."""
+    frame = frame.copy(deep=False)
     for key, values in frame.items():
         if (entry := term(str(key))).style == "p":
             frame[key] = values.map(entry.write)
