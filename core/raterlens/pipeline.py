@@ -106,7 +106,7 @@ class Pipeline:
         if self.ratings.rater.size == 1:
             return "There is only one rater, so there is nobody to compare them with."
         if self.verdicts.pool.checked_reads.any():
-            return "No response was scored independently by two raters, as this would need."
+            return "Figures between raters need responses that two of them scored independently."
         return (
             "No response was scored independently by two raters on the same task and criterion, "
             "so raters cannot be compared."
