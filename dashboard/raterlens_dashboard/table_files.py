@@ -30,9 +30,10 @@ def file_name(parts: Iterable[str]) -> str:
 
 def _written(values: pd.Series, entry: Term) -> pd.Series:
     if entry.style in ("share", "p"):
+        values = values.round(3) if entry.style == "share" else values
         values = values.map(entry.write, na_action="ignore").astype("str")
     elif entry.style in _DECIMALS and pd.api.types.is_float_dtype(values):
-        # These stay numbers: as text, "-0.5" would be disarmed like a formula. Adding 0 drops
-        # the sign of a negative zero.
-        values = values.round(_DECIMALS[entry.style]) + 0.0
+        # These stay numbers: as text, "-0.5" would be disarmed like a formula. A browser rounds
+        # 3.125 up, where numpy would not. Adding 0 drops the sign of a negative zero.
+        values = (values * (1 + 1e-15)).round(_DECIMALS[entry.style]) + 0.0
     return values.rename(entry.label)

@@ -28,12 +28,12 @@ def test_figures_are_written_as_on_the_page_and_names_stay_text():
             "rater": ["=1+1", "007"],
             "rank": [1.0, np.nan],
             "exact": [2 / 3, np.nan],
-            "level": [-0.4567, -0.001],
+            "level": [-0.625, -0.001],
         }
     )
     assert as_shown(table).decode("utf-8-sig").splitlines() == [
         "Rater,Rank,Same score,Vs colleagues",
-        "'=1+1,1,66.7%,-0.46",
+        "'=1+1,1,66.7%,-0.63",
         "007,,,0",
     ]
 

@@ -78,7 +78,9 @@ def test_a_key_is_not_called_a_partner(start):
     open_rater(app, "A")
     assert "reference" in app.dataframe[0].value
     assert "Partners read only 3 of their responses" in words(app)
-    assert "exact" not in trends.against_peers(raterlens.analyze(raterlens.read(frame)), "A")
+    over_time = trends.against_peers(raterlens.analyze(raterlens.read(frame)), "A")
+    assert "mean" in over_time
+    assert "exact" not in over_time
 
 
 def test_feedback_says_that_its_figures_hold_within_a_cluster(islands):

@@ -4,7 +4,10 @@ import streamlit as st
 
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.charts import raters
+from raterlens_dashboard.charts.canvas import MOST_LABELS
 from raterlens_dashboard.ui import elements, session
+
+MOST_SIDE_BY_SIDE = 30
 
 study = session.study()
 result = study.result
@@ -17,7 +20,9 @@ elements.caution(study.of(sentences.within_clusters))
 if (ranking := study.of(raters.ranking)) is None:
     elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")
 else:
-    cards = st.grid(2, min_column_width=420)
+    # In half the page's width, so many names would overlap.
+    is_tight = MOST_SIDE_BY_SIDE < result.raters["rank"].count() <= MOST_LABELS
+    cards = st.grid(1 if is_tight else 2, min_column_width=420)
     with cards.card(
         "Distance from the pool", caption="Lower is better; grey shows the margin of error"
     ):

@@ -34,7 +34,7 @@ def against_peers(result: Analysis, name: str | None = None) -> dict[str, go.Fig
     agreement = "exact" if pd.notna(result.summary["exact"]) else "distance"
     if name is not None and result.raters["shared"][name] < 2 * FEW:
         # A read or two in each period would zigzag between none and all.
-        return _charts(result, name, ("pace",))
+        return _charts(result, name, ("mean", "pace"))
     return _charts(result, name, (agreement, "mean" if name is None else "gap", "pace"))
 
 

@@ -55,6 +55,7 @@ _MOST_ROWS = 14
 _MOST_UNPINNED = 3
 _NAMES = ("rater", "partner", "response", "team", "task", "criterion", "figure", "standard")
 _MOST_CARDS = 6
+_ONE_LINE = 60
 _LONG_NAME = 24
 """Past this, a name must not push the figures beside it out of view."""
 
@@ -218,7 +219,8 @@ def _column_key(frame: pd.DataFrame, shows: str) -> None:
 
 
 def grid(frame: pd.DataFrame, shows: str, config: Mapping[str, Any] | None = None) -> None:
-    wraps = {"detail", "message", "why_queued"} & set(frame)
+    texts = {"detail", "message", "why_queued"} & set(frame)
+    wraps = any(frame[key].astype("str").str.len().max() > _ONE_LINE for key in texts)
     st.dataframe(
         frame,
         column_config=config,
@@ -277,7 +279,9 @@ def status(key: str) -> None:
 def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     """The most serious flags in full, with a way to each rater, and the rest one click away."""
     found = found.assign(kind=tables.kinds(found))
-    for place, flag in enumerate(found.head(_MOST_CARDS).to_dict("records")):
+    # A fold that hides a single flag saves no room.
+    cards = len(found) if len(found) <= _MOST_CARDS + 1 else _MOST_CARDS
+    for place, flag in enumerate(found.head(cards).to_dict("records")):
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 is_over = pd.notna(flag["ended"])
@@ -290,7 +294,7 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
                     if pd.notna(name) and name != on_page_of:
                         _rater_link(name)
             st.text(flag["message"])
-    if len(rest := found.iloc[_MOST_CARDS:]):
+    if len(rest := found.iloc[cards:]):
         with st.expander(sentences.counted(len(rest), "more flag")):
             rows = rest[["rater", "partner", "message"]].fillna("")
             which = "earlier" if rest["ended"].notna().all() else "current"
