@@ -54,7 +54,9 @@ def test_a_long_name_fits_any_file_system():
 
 
 def test_every_table_of_the_analysis_has_a_file_with_its_rows_and_headings(start):
-    app = start(timed_and_keyed(crossed()))
+    app = start(
+        timed_and_keyed(crossed(("A", "B", "C", "A name too long to pin on a small screen")))
+    )
     for page in [page for page in PAGES if page not in ("data", "reports")]:
         app.query_params["name"] = "A"
         files = [(list(file), len(file)) for file in offered(visit(app, page)).values()]

@@ -43,6 +43,7 @@ _WIDTHS = {
     "lines": 380,
     "verdict": 140,
     "why_queued": 460,
+    "why_checked": 520,
 }
 """The grid sizes a column from a sample of its rows, which cuts off rare long values."""
 _STATUS_COLOURS: dict[str, Any] = {
@@ -179,17 +180,18 @@ def _file_name(file: str, query: str = "") -> str:
 def _columns(shown: pd.DataFrame, clicks: Mapping[str, str]) -> dict[str, Any]:
     """Each column's configuration. The names that tell the rows apart stay in view."""
     pinned = _row_names(shown) if len(shown.columns) > _MOST_UNPINNED else []
-    config = {key: _column(key, key in pinned) for key in shown.columns}
-    config |= {key: _names(key, click, key in pinned) for key, click in clicks.items()}
-    for key in pinned:
-        if _is_long(shown[key]):
-            # The grid lets go of pinned columns that leave no room, if it knows their width.
-            config[key]["width"] = 30 + 8 * int(shown[key].str.len().max())
-    if "why_checked" in shown:
-        config["why_checked"]["width"] = 520
+    # The grid lets go of pinned columns that leave no room, if it knows their width.
+    widths = _WIDTHS | {
+        key: 30 + 8 * int(shown[key].str.len().max()) for key in pinned if _is_long(shown[key])
+    }
     if "why_queued" in shown and _is_long(shown["response"]):
-        config["response"]["width"] = 180
-    return config
+        widths["response"] = 180
+    return {
+        key: _names(key, clicks[key], key in pinned, widths.get(key))
+        if key in clicks
+        else _column(key, key in pinned, widths.get(key))
+        for key in shown.columns
+    }
 
 
 def _row_names(shown: pd.DataFrame) -> list[str]:
@@ -314,12 +316,13 @@ def _rater_link(name: str) -> None:
     )
 
 
-def _names(key: str, click: str, pinned: bool) -> Any:
+def _names(key: str, click: str, pinned: bool, width: int | None) -> Any:
     """Buttons, since a link would open a new tab and so lose an upload."""
     return st.column_config.ButtonColumn(
         term(key).label,
         help="Click a name for that rater's page.",
         pinned=pinned,
+        width=width,
         alignment="left",
         type="primary",
         key=click,
@@ -345,10 +348,10 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _column(key: str, pinned: bool) -> Any:
+def _column(key: str, pinned: bool, width: int | None) -> Any:
     entry = term(key)
     shared: dict[str, Any] = {"label": entry.label, "help": entry.meaning or None, "pinned": pinned}
-    shared["width"] = _WIDTHS.get(key)
+    shared["width"] = width
     if key == "status":
         return st.column_config.MultiselectColumn(
             **shared, options=list(STATUSES.values()), color=list(_STATUS_COLOURS.values())
