@@ -4,7 +4,10 @@ import streamlit as st
 
 from raterlens_dashboard import sentences, tables
 from raterlens_dashboard.charts import raters
+from raterlens_dashboard.charts.canvas import MOST_LABELS
 from raterlens_dashboard.ui import elements, session
+
+MOST_SIDE_BY_SIDE = 30
 
 study = session.study()
 result = study.result
@@ -12,11 +15,14 @@ result = study.result
 elements.lead(study.of(sentences.leaderboard))
 elements.terms("pool", "typical_error")
 elements.caution(study.of(sentences.flattered))
-elements.caution(unlinked := sentences.unlinked(result))
+elements.caution(sentences.unlinked(result))
+elements.caution(study.of(sentences.within_clusters))
 if (ranking := study.of(raters.ranking)) is None:
     elements.chart(study.of(raters.levels), "Each rater's points above or below colleagues")
 else:
-    cards = st.grid(2, min_column_width=420)
+    # In half the page's width, so many names would overlap.
+    is_tight = MOST_SIDE_BY_SIDE < result.raters["rank"].count() <= MOST_LABELS
+    cards = st.grid(1 if is_tight else 2, min_column_width=420)
     with cards.card(
         "Distance from the pool", caption="Lower is better; grey shows the margin of error"
     ):
@@ -34,13 +40,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         key="columns",
         label_visibility="collapsed",
     )
-    st.space("stretch")
-    elements.download(study.of(tables.ranked), "raters.csv")
 
 board = tables.matching(study.of(tables.leaderboard), query)
 if board.empty:
     st.info("No rater's name contains that text.", icon=":material/search_off:")
 else:
-    keys = [*(["group"] if unlinked else []), *tables.LEADERBOARD_VIEWS[columns]]
-    elements.table(board[keys], "The raters, best first", result)
+    keys = [*tables.divisions(result), *tables.LEADERBOARD_VIEWS[columns]]
+    file = f"leaderboard {columns}"
+    elements.table(board[keys], "The raters, best first", result, file=file, query=query)
     elements.note("Click a name for that rater's page, or a heading to sort.")

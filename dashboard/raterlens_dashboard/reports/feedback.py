@@ -75,6 +75,11 @@ _ADJUDICATOR = (
     "Thank you for your scoring. Your reads settled or checked scores that colleagues had already "
     "given. They are not independent of those, so this page does not judge them."
 )
+_CLUSTERS = (
+    "The raters fall into clusters that value different things in the same work, and your typical "
+    "error and reliability compare you only with your own, so it is worth going over the rubric "
+    "together."
+)
 _LONGEST_STEM = 48
 
 Discreet = Callable[[str], str]
@@ -113,7 +118,7 @@ class Feedback:
             shared=max(rater.figures["shared"], self._shared[name]),
             selection=discreet(self._selection),
             opening=self._opening(rater),
-            observations=_observations(rater, discreet),
+            observations=_observations(rater, discreet) + self._clusters(rater),
             figures=self._figures(rater),
             scale=scale,
             scale_use=rater.scale_use(scale) if scale else None,
@@ -134,6 +139,10 @@ class Feedback:
             return _ADJUDICATOR
         misses = self._result.settings.standards and standards.missed_by(self._result, rater.name)
         return _OPENINGS["flagged" if misses else rater.figures["status"]]
+
+    def _clusters(self, rater: RaterProfile) -> list[str]:
+        is_split = self._result.summary["clusters"] > 1 and pd.notna(rater.figures["cluster"])
+        return [_CLUSTERS] if is_split else []
 
     def _figures(self, rater: RaterProfile) -> list[tuple[Term, str, str]]:
         # Matching a partner passes for precision, so that figure would mislead.
