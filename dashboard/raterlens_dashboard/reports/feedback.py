@@ -29,9 +29,9 @@ _FIGURES = (
 )
 _YOURS = {
     "own_mean": Term("You"),
-    "partner_mean": Term("Colleagues"),
+    "partner_mean": Term("Others"),
     "own_grade": Term("You", style="text"),
-    "partner_grade": Term("Colleagues", style="text"),
+    "partner_grade": Term("Others", style="text"),
     "gap_in_grades": Term("Gap, in grades", style="signed"),
     "detail": Term("Your score against theirs", style="text"),
     "theirs": Term("You", style="text"),
@@ -66,8 +66,8 @@ _OBSERVATIONS["criterion_bias"] = _OBSERVATIONS["task_bias"]
 _OPENINGS = {
     "flagged": "Thank you for your scoring. There is something in it that is worth going over.",
     "fine": "Thank you for your scoring. Compared with colleagues', it raises no concern.",
-    "too few to tell": "Thank you for your scoring. Too little of it can be compared with "
-    "colleagues' to draw a conclusion, so read any figures here as rough.",
+    "too few to tell": "Thank you for your scoring. What has been checked of it allows no "
+    "conclusion yet, so read any figures here as rough.",
     "not judged": "Thank you for your scoring. The way the work was shared allows no conclusion "
     "about it, so any figures here describe it and do not judge it.",
 }
@@ -75,6 +75,7 @@ _ADJUDICATOR = (
     "Thank you for your scoring. Your reads settled or checked scores that colleagues had already "
     "given. They are not independent of those, so this page does not judge them."
 )
+_FINE_IN_A_CLUSTER = "Thank you for your scoring. It is consistent with that of your own cluster."
 _CLUSTERS = (
     "The raters fall into clusters that value different things in the same work, and your typical "
     "error and reliability compare you only with your own, so it is worth going over the rubric "
@@ -138,7 +139,10 @@ class Feedback:
         if rater.name not in self._independent and rater.figures["status"] == "not judged":
             return _ADJUDICATOR
         misses = self._result.settings.standards and standards.missed_by(self._result, rater.name)
-        return _OPENINGS["flagged" if misses else rater.figures["status"]]
+        status = "flagged" if misses else rater.figures["status"]
+        return (
+            _FINE_IN_A_CLUSTER if status == "fine" and self._clusters(rater) else _OPENINGS[status]
+        )
 
     def _clusters(self, rater: RaterProfile) -> list[str]:
         is_split = self._result.summary["clusters"] > 1 and pd.notna(rater.figures["cluster"])
