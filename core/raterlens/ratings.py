@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
+from datetime import UTC, datetime, timezone
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
@@ -115,6 +115,7 @@ class Ratings:
     """0 for a rater's first rating in these circumstances, then 1, 2, ... for re-reads."""
     team: Facet | None = None
     time: NDArray[np.datetime64] | None = None
+    """As a clock in `zone` showed it."""
     true_score: Floats | None = None
     """The key of a validity paper, NaN on other ratings."""
     notes: tuple[str, ...] = ()
@@ -128,6 +129,8 @@ class Ratings:
     """How the source was laid out, in the words of `Choices.layout` where one applies."""
     settings: Settings = field(default_factory=Settings)
     """What the ratings were read with, and a Facets file's own model: `analyze`'s defaults."""
+    zone: timezone | None = None
+    """The source's own offset from UTC; None where it gives times without one."""
 
     def __post_init__(self) -> None:
         # Most data has none of these, and at ten million ratings each would take 80 MB.
@@ -217,7 +220,10 @@ class Ratings:
         since: Moment | None = None,
         until: Moment | None = None,
     ) -> Self:
-        """The ratings of these tasks and criteria (none named means all), made in this period."""
+        """The ratings of these tasks and criteria (none named means all), made in this period.
+
+        A time without a zone is taken to be in the ratings' `zone`.
+        """
         keep = self._made_between(since, until)
         for facet, names in ((self.task, list(tasks)), (self.criterion, list(criteria))):
             if unknown := [name for name in names if name not in facet.labels]:
@@ -239,6 +245,11 @@ class Ratings:
         facets["conditions"] = conditions
         return replace(chosen, scale=scale, scales=tuple(self.scales[i] for i in used), **facets)
 
+    def on_own_clock(self, moment: Moment) -> pd.Timestamp:
+        """The moment as `time` would hold it. Ratings without a zone count as UTC."""
+        stamp = pd.Timestamp(moment)
+        return stamp.tz_convert(self.zone or UTC).tz_localize(None) if stamp.tzinfo else stamp
+
     def _made_between(self, since: Moment | None, until: Moment | None) -> Bools:
         keep = np.ones(len(self), dtype=bool)
         for moment, holds in ((since, np.greater_equal), (until, np.less_equal)):
@@ -247,7 +258,7 @@ class Ratings:
             if self.time is None:
                 raise InputError("The ratings have no times, so a period cannot be chosen.")
             try:
-                keep &= holds(self.time, pd.Timestamp(moment).to_datetime64())
+                keep &= holds(self.time, self.on_own_clock(moment).to_datetime64())
             except (TypeError, ValueError) as error:
                 raise InputError(
                     f"{moment!r} is not a time; write it like 2026-06-01 14:30."
@@ -267,7 +278,8 @@ class Ratings:
             table["read_type"] = names[self.read_type]
         if self.reading.any():
             table["reading"] = self.reading + 1
-        optional = {"time": self.time, "true_score": self.true_score}
+        time = None if self.time is None else pd.DatetimeIndex(self.time).tz_localize(self.zone)
+        optional = {"time": time, "true_score": self.true_score}
         return pd.DataFrame(table | {k: v for k, v in optional.items() if v is not None})
 
     def _per_rating(self) -> dict[str, Any]:

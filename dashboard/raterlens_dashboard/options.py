@@ -67,7 +67,10 @@ class Request:
         float | None, Option(metavar="X", help="A mean score: list whose result is in doubt.")
     ] = None
     since: Annotated[
-        str | None, Option(metavar="TIME", help="Only ratings from then: '2026-06-01 14:30'.")
+        str | None,
+        Option(
+            metavar="TIME", help="Only ratings from then, in their own zone: '2026-06-01 14:30'."
+        ),
     ] = None
     until: Annotated[
         str | None, Option(metavar="TIME", help="Only ratings up to then, or to that day's end.")

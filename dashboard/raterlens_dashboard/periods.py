@@ -1,7 +1,7 @@
 """The stretch of time in view. It counts back from the newest rating, never from the clock."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Self
 
 import numpy as np
@@ -22,20 +22,28 @@ class Period:
     words: str = ""
 
     @classmethod
-    def recent(cls, choice: str, newest: pd.Timestamp) -> Self:
+    def recent(cls, choice: str, newest: pd.Timestamp, zone: timezone | None = None) -> Self:
         """Everything, unless the choice is the last hour or today."""
-        end = f"up to the newest rating, {in_words(newest)}"
+        end = f"up to the newest rating, {in_words(newest)}{named(zone)}"
         if choice == LAST_HOUR:
             return cls(newest - pd.Timedelta(hours=1), None, f"The last hour {end}")
         return cls(newest.normalize(), None, f"The day {end}") if choice == TODAY else cls()
 
     @classmethod
-    def between(cls, first: datetime | None, last: datetime | None) -> Self:
+    def between(
+        cls, first: datetime | None, last: datetime | None, zone: timezone | None = None
+    ) -> Self:
         """The last minute counts whole, as whoever types 14:30 expects."""
         since, until = (None if end is None else pd.Timestamp(end) for end in (first, last))
         ends = (("from", since), ("until", until))
         words = " ".join(f"{word} {end:%Y-%m-%d %H:%M}" for word, end in ends if end is not None)
-        return cls(since, None if until is None else until + _REST_OF_MINUTE, words.capitalize())
+        words = words and words.capitalize() + named(zone)
+        return cls(since, None if until is None else until + _REST_OF_MINUTE, words)
+
+
+def named(zone: timezone | None) -> str:
+    """What follows a time to name its zone; nothing if it has none."""
+    return f" ({zone})" if zone else ""
 
 
 def extent(ratings: Ratings) -> tuple[pd.Timestamp, pd.Timestamp] | None:

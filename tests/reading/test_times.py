@@ -1,10 +1,13 @@
 """Times in their usual spellings."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from raterlens import read
+from raterlens import analyze, read
 from raterlens.errors import QuestionError
+from raterlens.facets import write_specification
+from raterlens.reading.files import delimited
 
 MOMENT = pd.Timestamp("2026-06-30 14:05")
 
@@ -18,31 +21,100 @@ def read_times(times, day_first=None, **more):
     "time",
     [
         "2026-06-30 14:05",
-        "2026-06-30T14:05:00Z",
-        "2026-06-30T16:05:00+02:00",
-        "2026/06/30 3:05:00 PM GMT+1",
         "30/06/2026 14:05",
         "30.6.26, 14:05",
         "6/30/2026 2:05 PM",
         "30 Jun 2026 14:05",
-        "Tue, 30 Jun 2026 14:05:00 GMT",
-        "Tue Jun 30 2026 16:05:00 GMT+0200 (Central European Summer Time)",
         "Tuesday 30/06/2026 14:05",
-        "2026/06/30 10:05:00 AM EDT",
-        "2026-06-30 14:05:00 UTC",
-        "2026-06-30T16:05+02:00[Europe/Paris]",
         "14:05 30/06/2026",
         "30-Jun-26 14:05",
         "June 30, 2026 2:05 pm",
-        MOMENT.timestamp(),
-        MOMENT.value // 10**6,
         46203 + 845 / 1440,
-        pd.Timestamp("2026-06-30 10:05", tz="America/New_York"),
     ],
 )
 def test_spellings(time):
     ratings = read_times([time])
-    assert (ratings.time[0], ratings.notes) == (MOMENT, ())
+    assert (ratings.time[0], ratings.zone, ratings.notes) == (MOMENT, None, ())
+
+
+@pytest.mark.parametrize(
+    ("time", "zone"),
+    [
+        ("2026-06-30T14:05:00Z", "UTC"),
+        ("2026-06-30T14:05:00+02:00", "UTC+02:00"),
+        ("2026-06-30 14:05:00.000-07", "UTC-07:00"),
+        ("2026-06-30T14:05-0330", "UTC-03:30"),
+        ("20260630T140500+0545", "UTC+05:45"),
+        ("2026-06-30 14:05:00 -0700", "UTC-07:00"),
+        ("2026/06/30 2:05:00 PM GMT+1", "UTC+01:00"),
+        ("Tue, 30 Jun 2026 14:05:00 GMT", "UTC"),
+        ("Tue Jun 30 14:05:00 +0200 2026", "UTC+02:00"),
+        ("Tue Jun 30 2026 14:05:00 GMT+0200 (Central European Summer Time)", "UTC+02:00"),
+        ("2026/06/30 2:05:00 PM EDT", "UTC-04:00"),
+        ("2026-06-30 14:05:00 UTC", "UTC"),
+        ("2026-06-30T14:05+02:00[Europe/Paris]", "UTC+02:00"),
+        (MOMENT.timestamp(), "UTC"),
+        (MOMENT.value // 10**6, "UTC"),
+        (MOMENT.tz_localize("America/New_York"), "UTC-04:00"),
+    ],
+)
+def test_a_time_with_a_zone_stays_on_its_own_clock(time, zone):
+    ratings = read_times([time, None])
+    assert (ratings.time[0], str(ratings.zone)) == (MOMENT, zone)
+    assert ratings.notes == (f"Times are in {zone}.",)
+
+
+def test_a_working_day_is_cut_and_charted_in_its_own_zone():
+    days = [f"2026-06-{day:02}T{hour:02}:00-07:00" for day in range(1, 21) for hour in (9, 13, 17)]
+    ratings = read_times(days)
+    assert len(ratings.select(since="2026-06-20")) == 3
+    assert len(ratings.select(since="2026-06-20T20:00Z")) == 2
+    assert list(analyze(ratings).trend()["reads"]) == [3] * 20
+
+
+@pytest.mark.parametrize("typed", [True, False])
+@pytest.mark.parametrize(
+    ("start", "zone"), [("2026-11-01 07:00Z", "UTC-08:00"), ("2026-03-08 08:00Z", "UTC-07:00")]
+)
+def test_a_clock_change_keeps_order_and_gaps_and_the_new_offset_holds(start, zone, typed):
+    times = pd.date_range(start, periods=8, freq="20min").tz_convert("America/Los_Angeles")
+    ratings = read_times(times if typed else times.astype("str"))
+    assert str(ratings.zone) == zone
+    assert ratings.time[-1] == times[-1].tz_localize(None)
+    assert set(np.diff(ratings.time)) == {np.timedelta64(20, "m")}
+    assert "clock change" in ratings.notes[0]
+
+
+@pytest.mark.parametrize("other", ["-05:00", "+05:30"])
+def test_the_newest_rating_from_another_zone_does_not_move_the_clock(other):
+    times = [f"2026-06-0{day}T09:00{'-04:00' if day % 3 else other}" for day in range(1, 7)]
+    for order in (times, times[::-1]):
+        ratings = read_times(order)
+        assert str(ratings.zone) == "UTC-04:00"
+        assert list(ratings.to_frame()["time"]) == list(map(pd.Timestamp, order))
+
+
+def test_a_time_without_a_zone_among_others_is_taken_to_be_in_theirs():
+    ratings = read_times(["2026-06-30T14:05-07:00", "2026-06-30 14:05"])
+    assert list(ratings.time) == [MOMENT, MOMENT]
+    assert "without a zone" in ratings.notes[0]
+
+
+@pytest.mark.parametrize("start", ["2026-06-01 09:00", "2026-10-31 20:00"])
+def test_a_long_file_keeps_its_zone_from_part_to_part(start, monkeypatch):
+    monkeypatch.setattr(delimited, "_MANY_VALUES", 5)
+    monkeypatch.setattr(delimited, "_CHARACTERS_AT_ONCE", 4000)
+    times = pd.date_range(start, periods=600, freq="min", tz="America/Los_Angeles")
+    frame = pd.DataFrame({"essay": range(1000, 1600), "rater": "A", "score": 1, "time": times})
+    ratings = read(frame.to_csv(index=False).encode(), name="long.csv")
+    assert ratings.zone.utcoffset(None) == times[-1].utcoffset()
+    assert list(ratings.to_frame()["time"]) == list(times)
+
+
+def test_the_zone_outlasts_a_table_and_a_specification():
+    ratings = read_times(["2026-06-30T14:05-07:00", "2026-06-30T14:06-07:00"], score=[1, 2])
+    for again in (ratings.to_frame(), [("job.txt", write_specification(ratings).encode())]):
+        assert (read(again).time[0], read(again).zone) == (MOMENT, ratings.zone)
 
 
 def test_one_date_settles_the_order_of_day_and_month_for_all():

@@ -1,20 +1,20 @@
-"""Dates and times in their usual spellings, to naive UTC."""
+"""Dates and times in their usual spellings, on the source's own clock."""
 
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timezone
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from raterlens.errors import QuestionError
+from raterlens.reading import zones
 from raterlens.reading.table import Column, together
 from raterlens.reading.wording import counted, listed
-
-Times = NDArray[np.datetime64]
+from raterlens.reading.zones import UNZONED, Offsets, Stamps, Times
 
 _DTYPE = "datetime64[us]"
 _VALUES_AT_ONCE = 100_000
@@ -30,11 +30,11 @@ _ZONES = {
 }
 # One format for all, stated or inferred (None), is far faster than parsing each value alone.
 _FORMATS = ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", None, "mixed")
-# Numbers that can only be a recent date: (from, to, microseconds in one unit, day zero).
+# Numbers that can only be a recent date: (from, to, microseconds in one unit, day zero, offset).
 _SERIALS = (
-    (3e4, 8e4, 864e8, "1899-12-30"),
-    (4e8, 4e9, 1e6, "1970-01-01"),
-    (4e11, 4e12, 1e3, "1970-01-01"),
+    (3e4, 8e4, 864e8, "1899-12-30", UNZONED),
+    (4e8, 4e9, 1e6, "1970-01-01", 0),
+    (4e11, 4e12, 1e3, "1970-01-01", 0),
 )
 
 
@@ -50,12 +50,15 @@ def with_clock(candidates: list[Column]) -> Column:
     return together([replace(dated[0], values=days), clocks[0]])
 
 
-def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | None, list[str]]:
-    """Each cell's time, or None if there is none; and a note on what could not be read."""
-    times = _parse(column, day_first)
+def read_times(
+    column: Column, day_first: bool | None = None
+) -> tuple[Times | None, timezone | None, list[str]]:
+    """Each cell's time, or None if there is none; their zone; and notes on how they were read."""
+    stamps = _parse(column, day_first)
+    times, zone, notes = stamps.on_one_clock(column.counts)
     unread = np.isnat(times) & ~column.blanks
     if not unread.any():
-        return times[column.codes], []
+        return times[column.codes], zone, notes
     unread &= column.counts > 0
     ratings = counted(int(column.counts[unread].sum()), "rating")
     note = (
@@ -63,41 +66,53 @@ def read_times(column: Column, day_first: bool | None = None) -> tuple[Times | N
         f"not clearly a date ({listed(column.text[unread][:2])}). Write it like 2026-06-30 14:05."
     )
     times = times[column.codes]
-    return None if np.isnat(times).all() else times, [note] if unread.any() else []
+    return None if np.isnat(times).all() else times, zone, notes + [note] * bool(unread.any())
 
 
-def iso_times(text: pa.Array | pa.ChunkedArray) -> Times | None:
+def iso_times(text: pa.Array | pa.ChunkedArray) -> tuple[Times, timezone | None] | None:
+    """The times as written and their zone, if all are blank or in ISO 8601 with one offset."""
+    if (stamps := _from_iso(text)) is None:
+        return None
+    if stamps.offsets is None:
+        return stamps.times, None
+    first, *others = np.unique(stamps.offsets[~np.isnat(stamps.times)]).tolist()
+    return None if others else (stamps.times + np.timedelta64(first, "m"), zones.as_zone(first))
+
+
+def _from_iso(text: pa.Array | pa.ChunkedArray) -> Stamps | None:
     """The times, if every value is blank or in ISO 8601, and all or none have a zone."""
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         with suppress(pa.ArrowInvalid):
             parts = (text[at : at + _VALUES_AT_ONCE] for at in range(0, len(text), _VALUES_AT_ONCE))
-            times = [pc.if_else(pc.equal(p, ""), None, p).cast(kind) for p in parts]
-            return np.asarray(pa.chunked_array(times, kind).to_numpy(), dtype=_DTYPE)
+            cast = [pc.if_else(pc.equal(p, ""), None, p).cast(kind) for p in parts]
+            times = np.asarray(pa.chunked_array(cast, kind).to_numpy(), dtype=_DTYPE)
+            return Stamps(times, zones.iso_offsets(text) if kind.tz else None)
     return None
 
 
 def _has_dates(column: Column) -> bool:
     sample = Column(column.name, column.codes[:0], column.values[:50])
-    return any(not np.isnat(_parse(sample, day_first)).all() for day_first in (True, False))
+    return any(not np.isnat(_parse(sample, first).times).all() for first in (True, False))
 
 
-def _parse(column: Column, day_first: bool | None) -> Times:
+def _parse(column: Column, day_first: bool | None) -> Stamps:
     if isinstance(column.values, pd.DatetimeIndex):
-        values = column.values if column.values.tz is None else column.values.tz_convert(None)
-        return values.to_numpy().astype(_DTYPE, copy=False)
+        return zones.of_index(column.values)
     text = column.text
-    if (times := iso_times(pa.array(text))) is not None:
-        return times
+    if (stamps := _from_iso(pa.array(text))) is not None:
+        return stamps
     # A bare 2024 or 45 would otherwise pass for a date.
     times = _to_times(text.where(text.str.contains(r"^\d{4}\D\d+\D\d|^\d{8}"), ""), "ISO8601")
+    offsets = zones.written_offsets(pa.array(text))
     rest = np.flatnonzero(np.isnat(times) & ~column.blanks)
     if len(rest):
         if _half_converted(times, text[rest]):
             times[:] = np.datetime64("NaT", "us")
-        serials = _from_serials(Column(column.name, rest[:0], text[rest]))
-        spelled = _from_spellings(_year_first(text[rest], day_first, column.names[0]))
+        serials, counted_from = _from_serials(Column(column.name, rest[:0], text[rest]))
+        spelled, written = _from_spellings(_year_first(text[rest], day_first, column.names[0]))
         times[rest] = np.where(np.isnat(serials), spelled, serials)
-    return times
+        offsets[rest] = np.where(np.isnat(serials), written, counted_from)
+    return Stamps(times, offsets)
 
 
 def _half_converted(converted: Times, left: pd.Index) -> bool:
@@ -144,16 +159,17 @@ def _is_day_first(text: pd.Index, name: str) -> bool:
     )
 
 
-def _from_serials(column: Column) -> Times:
+def _from_serials(column: Column) -> tuple[Times, Offsets]:
     times = np.full(len(column.values), "NaT", dtype=_DTYPE)
-    for low, high, unit, origin in _SERIALS:
+    offsets = np.full(len(times), UNZONED, dtype=np.int16)
+    for low, high, unit, origin, offset in _SERIALS:
         within = (column.numbers > low) & (column.numbers < high)
         elapsed = (column.numbers[within] * unit).round(-3).astype("timedelta64[us]")
-        times[within] = np.datetime64(origin) + elapsed
-    return times
+        times[within], offsets[within] = np.datetime64(origin) + elapsed, offset
+    return times, offsets
 
 
-def _from_spellings(text: pd.Index) -> Times:
+def _from_spellings(text: pd.Index) -> tuple[Times, Offsets]:
     # dateutil reads GMT+1 as POSIX does, an hour behind; people mean an hour ahead.
     text = text.str.replace(r"(?:GMT|UTC)([+-])", r"\1", regex=True)
     text = text.str.replace(r" \([A-Za-z ]+\)$|\[[\w/]+\]$", "", regex=True)
@@ -168,7 +184,7 @@ def _from_spellings(text: pd.Index) -> Times:
     for form in _FORMATS:
         rest = np.isnat(times) & (text != "")
         times[rest] = _to_times(text[rest], form)
-    return times
+    return times, zones.written_offsets(pa.array(text))
 
 
 def _to_times(text: pd.Index, form: str | None) -> Times:

@@ -1,5 +1,7 @@
 """The steps from a layout's cells to `Ratings`, in their order."""
 
+from datetime import timezone
+
 import numpy as np
 import pandas as pd
 
@@ -53,7 +55,8 @@ def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool)
     require_at_most(np.count_nonzero(cells[Role.RATER].counts), MOST_RATERS, "raters", "The pool")
     facets = _facets(cells)
     response, task, criterion, rater = (facet.codes for facet in facets.values())
-    kind, time = _read_types(cells, response, ledger), _times(cells, stated.day_first, ledger)
+    kind = _read_types(cells, response, ledger)
+    time, zone = _times(cells, stated.day_first, ledger)
     independent = kind <= ReadType.SECOND
     if not is_modelled:
         set_aside_derived_rows(facets, independent, ledger)
@@ -107,6 +110,7 @@ def assemble(sheet: Sheet, layout: Layout, key: Table | None, is_modelled: bool)
         reading=reading,
         team=team,
         time=time,
+        zone=zone,
         true_score=keys[order] if keys is not None and is_keyed[order].any() else None,
         notes=tuple(ledger.notes),
         columns=pd.DataFrame({"column": [c.name for c in roles], "role": list(roles.values())}),
@@ -152,12 +156,14 @@ def _read_types(cells: Roles, response: Ints, ledger: Ledger) -> Ints:
     return kinds
 
 
-def _times(cells: Roles, day_first: bool | None, ledger: Ledger) -> Times | None:
+def _times(
+    cells: Roles, day_first: bool | None, ledger: Ledger
+) -> tuple[Times | None, timezone | None]:
     if Role.TIME not in cells:
-        return None
-    times, notes = read_times(cells[Role.TIME], day_first)
+        return None, None
+    times, zone, notes = read_times(cells[Role.TIME], day_first)
     ledger.notes += notes
-    return times
+    return times, zone
 
 
 def _occasions(cells: Roles, kind: Ints) -> Ints:
