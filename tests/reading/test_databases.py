@@ -78,7 +78,7 @@ def test_identifiers_numerics_nulls_and_zones_come_through(database, query):
     frame = ratings.to_frame().set_index(["response", "rater"])
     scores = {("007", "01"): 3.5, ("007", "1"): 4, ("7", "01"): 2, ("7", "1"): 2.5}
     assert frame["score"].to_dict() == scores
-    assert frame["time"].dropna().astype(str).to_dict() == {
+    assert frame["time"].dropna().dt.tz_convert(None).astype(str).to_dict() == {
         ("007", "01"): "2026-06-01 12:00:00",
         ("007", "1"): "2026-12-01 14:00:00",
         ("7", "1"): "2026-06-01 13:30:00",

@@ -5,6 +5,7 @@ import io
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime, timezone
 from itertools import chain, islice, zip_longest
 from typing import IO
 
@@ -164,6 +165,7 @@ class _GrowingColumn:
         self.codes = array("i")
         self.text: list[pa.Array] = []
         self.times = array("q")
+        self.zone: timezone | None = None
         self.size = 0
 
     def add(self, cells: pa.DictionaryArray) -> None:
@@ -172,15 +174,19 @@ class _GrowingColumn:
         self.size += len(values)
         # Nearly every time is distinct, and as text would outweigh all the other columns.
         worthwhile = not self.text and self.size > _MANY_VALUES
-        if worthwhile and (times := iso_times(values)) is not None:
-            self.times.frombytes(times.tobytes())
+        found = iso_times(values) if worthwhile else None
+        if found and (not self.times or found[1] == self.zone):
+            self.times.frombytes(found[0].tobytes())
+            self.zone = found[1]
         else:
             self.text.append(values)
 
     def finished(self) -> Column:
         codes, times = np.frombuffer(self.codes, np.int32), np.frombuffer(self.times, "M8[us]")
         if len(times) and not self.text:
-            return Column("", codes, pd.Index(times, copy=False))
-        earlier = pa.array(times).cast(pa.string()).fill_null("")
+            return Column("", codes, pd.DatetimeIndex(times, copy=False).tz_localize(self.zone))
+        offset = datetime.now(self.zone).strftime("%z")
+        earlier = pa.array(times).cast(pa.string())
+        earlier = pc.binary_join_element_wise(earlier, offset, "").fill_null("")
         text = pa.chunked_array([earlier, *self.text]).dictionary_encode().combine_chunks()
         return Column("", text.indices.to_numpy()[codes], pd.Index(text.dictionary, dtype="str"))
