@@ -12,6 +12,7 @@ from raterlens.findings import listed
 from raterlens.pseudonyms import Pseudonymised, pseudonymise
 from raterlens.ratings import Ratings
 from raterlens_dashboard.exports import csv_bytes
+from raterlens_dashboard.periods import named
 from raterlens_dashboard.sources import DemoSource, Snapshot, Source
 
 Time = datetime | None
@@ -80,7 +81,11 @@ def shown_name(source: Source) -> str:
 def selected(ratings: Ratings, since: Time, until: Time, is_part: bool = False) -> str:
     """`is_part` says that tasks or criteria were left out."""
     ends = {"from": since, "until": until}
-    words = [f"{word} {moment:%Y-%m-%d %H:%M:%S}" for word, moment in ends.items() if moment]
+    words = [
+        f"{word} {ratings.on_own_clock(moment):%Y-%m-%d %H:%M:%S}{named(ratings.zone)}"
+        for word, moment in ends.items()
+        if moment
+    ]
     if is_part:
         names = [*ratings.task.labels, *ratings.criterion.labels]
         words.append(f"on {listed(filter(None, names), most=20)}")
@@ -91,7 +96,8 @@ def period(ratings: Ratings) -> str:
     times = pd.DatetimeIndex([] if ratings.time is None else ratings.time).dropna()
     if times.empty:
         return ""
-    return " to ".join(dict.fromkeys(day(moment) for moment in (times.min(), times.max())))
+    days = dict.fromkeys(day(moment) for moment in (times.min(), times.max()))
+    return " to ".join(days) + named(ratings.zone)
 
 
 def day(moment: pd.Timestamp) -> str:
