@@ -1,7 +1,7 @@
 """The choices that a user can make about reading and analysing ratings."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, get_args
 
 from raterlens.choices import Choices
 from raterlens.errors import InputError, require_one_of
@@ -11,6 +11,9 @@ Method = Literal["pairwise", "jmle"]
 Scales = Literal["shared", "criterion", "task", "item", "rater"]
 Match = Literal["scores", "levels"]
 Ignorable = Literal["task", "criterion"]
+
+MODELLED = {"match": "scores", "ignore": ()}
+"""The options, with their defaults, that a Facets file's model settles unless the user has."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Settings:
     standards: Standards = field(default_factory=Standards)
     read: Choices = field(default_factory=Choices)
     """How to read the source."""
+    insisted: tuple[str, ...] = ()
+    """Which of `match` and `ignore` were set to their defaults, and not merely left at them."""
 
     def __post_init__(self) -> None:
         require_one_of("method", self.method, get_args(Method))
@@ -43,3 +48,20 @@ class Settings:
             raise InputError("pass_mark must be a number.")
         if not isinstance(self.min_overlap, int) or self.min_overlap < 3:
             raise InputError("min_overlap must be a whole number, 3 or more.")
+        at_default = (name for name, usual in MODELLED.items() if getattr(self, name) == usual)
+        object.__setattr__(self, "insisted", tuple(n for n in at_default if n in self.insisted))
+
+    def changed(self, **changes: Any) -> Self:
+        """These settings with the changes, which outrank a model even where they are defaults."""
+        return replace(self, **changes, insisted=(*self.insisted, *changes))
+
+    def with_model(
+        self, scales: Scales | None, ignore: tuple[Ignorable, ...], match: Match
+    ) -> Self:
+        """These settings, with a Facets file's model in whatever they leave open."""
+        scales = self.scales or scales
+        if self.ignore or "ignore" in self.insisted:
+            ignore = self.ignore
+        if self.match == "levels" or "match" in self.insisted or scales != "rater":
+            match = self.match
+        return replace(self, scales=scales, ignore=ignore, match=match)

@@ -42,8 +42,9 @@ def load_settings(source: SettingsSource | bytes) -> Settings:
 
 
 def dump_settings(settings: Settings) -> str:
-    """Only what differs from the defaults is written."""
+    """The text of a file that holds what differs from the defaults, or was insisted on."""
     analysis = _changed(settings, "analysis")
+    analysis |= {name: getattr(settings, name) for name in analysis.pop("insisted", ())}
     tables = {name: _changed(getattr(settings, name), name) for name in _SECTIONS}
     tables["analysis"] = analysis
     return tomli_w.dumps({"version": VERSION} | {k: v for k, v in tables.items() if v})
@@ -69,14 +70,15 @@ def _from_document(document: dict[str, Any]) -> Settings:
     for name in document:
         require_one_of("each section", name, (*_SECTIONS, "analysis"))
     sections = {name: kind(**_values(document, name, kind)) for name, kind in _SECTIONS.items()}
-    return Settings(**_values(document, "analysis", Settings), **sections)
+    analysis = _values(document, "analysis", Settings)
+    return Settings(**analysis, **sections, insisted=tuple(analysis))
 
 
 def _values(document: dict[str, Any], name: str, kind: type) -> dict[str, Any]:
     table = document.get(name, {})
     if not isinstance(table, Mapping):
         raise InputError(f"{name} must be a section, headed [{name}]")
-    defaults = {f.name: f.default for f in fields(kind) if f.name not in _SECTIONS}
+    defaults = {f.name: f.default for f in fields(kind) if f.name not in (*_SECTIONS, "insisted")}
     values = {}
     for key, value in table.items():
         require_one_of(f"each key of [{name}]", key, tuple(defaults))

@@ -234,11 +234,8 @@ def _ignored(roles: Roles) -> tuple[Ignorable, ...]:
 def _with_model(
     settings: Settings, scales: Scales | None, ignore: tuple[Ignorable, ...], spec: Specification
 ) -> Settings:
-    """What the user has set stays in force."""
-    scales = settings.scales or scales
-    on_levels = scales == "rater" and spec.statements.directives.get("match") == ["levels"]
-    match = "levels" if on_levels else settings.match
-    return replace(settings, scales=scales, ignore=settings.ignore or ignore, match=match)
+    on_levels = spec.statements.directives.get("match") == ["levels"]
+    return settings.with_model(scales, ignore, "levels" if on_levels else "scores")
 
 
 def _columns(specification: Specification, roles: Roles) -> pd.DataFrame:
