@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import raterlens
 from raterlens import Choices, InputError, Settings, dump_settings, load_settings
+from raterlens.facets import write_specification
 
 VERSION_1 = """
 version = 1
@@ -81,3 +82,29 @@ def test_an_option_wins_over_the_settings():
     chosen = Settings(method="jmle", min_overlap=5)
     result = raterlens.analyze(raterlens.read(table), settings=chosen, method="pairwise")
     assert (result.settings.method, result.settings.min_overlap) == ("pairwise", 5)
+
+
+@pytest.fixture
+def specification():
+    """Its model ignores the criterion, and matches on levels."""
+    rows = [(n, r, c, 1 + (n + len(c)) % 4) for n in range(12) for r in "AB" for c in ("X", "Yy")]
+    ratings = raterlens.read(pd.DataFrame(rows, columns=["essay", "rater", "criterion", "score"]))
+    model = Settings(scales="rater", match="levels", ignore=("criterion",))
+    return [("job.txt", write_specification(ratings, model).encode())]
+
+
+@pytest.mark.parametrize("choice", [{"ignore": ()}, {"match": "scores"}, {}])
+def test_a_default_chosen_against_a_facets_model_is_saved(specification, tmp_path, choice):
+    ratings = raterlens.read(specification)
+    chosen = raterlens.analyze(ratings, **choice).settings
+    (path := tmp_path / "saved.toml").write_text(dump_settings(chosen))
+    assert raterlens.read(specification, settings=path).settings == chosen
+    assert raterlens.analyze(ratings, settings=path).settings == chosen
+    wanted = {"ignore": ("criterion",), "match": "levels"} | choice
+    assert {"ignore": chosen.ignore, "match": chosen.match} == wanted
+
+
+def test_what_a_file_leaves_out_a_facets_model_decides(specification):
+    silent = load_settings(b"version = 1\nanalysis.method = 'jmle'")
+    found = raterlens.read(specification, settings=silent).settings
+    assert found == Settings("jmle", "rater", "levels", ("criterion",))

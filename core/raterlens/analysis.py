@@ -70,11 +70,12 @@ def analyze(
     if settings is not None:
         # What the settings leave open, a Facets file's own model still decides.
         base = load_settings(settings)
-        base = replace(base, scales=base.scales or own.scales)
-        if not isinstance(settings, Settings):
-            base = replace(base, ignore=base.ignore or own.ignore)
+        if isinstance(settings, Settings):
+            base = replace(base, scales=base.scales or own.scales)
+        else:
+            base = base.with_model(own.scales, own.ignore, own.match)
     with one_thread():
-        return Analysis(Pipeline(ratings, replace(base, **changes)), progress or (lambda *_: None))
+        return Analysis(Pipeline(ratings, base.changed(**changes)), progress or (lambda *_: None))
 
 
 class Analysis:
