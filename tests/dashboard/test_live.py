@@ -9,6 +9,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from raterlens.facets import write_specification
 from raterlens.reading import databases
 from raterlens.settings import Settings
 from raterlens.simulate import DEMOS
-from raterlens_dashboard.live import files, follower, query
+from raterlens_dashboard.live import files, follower, query, rewrites
 from raterlens_dashboard.live.playback import Playback
 from raterlens_dashboard.sources import Snapshot
 
@@ -156,7 +157,130 @@ def test_a_row_typed_at_the_end_counts_in_the_end(watch, path):
 def test_half_of_a_new_export_is_not_shown_but_a_shorter_file_is(watch, path):
     path.write_text(HEADER + ROWS[:14])
     assert watch.scores(1) == [3, 4, 10, 11]
-    assert watch.scores(files.SETTLE_SECONDS) == [3, 4]
+    assert watch.scores(rewrites.STILL_IF_SHORT_SECONDS) == [3, 4]
+
+
+def rows(first, last):
+    return "".join(f"e{i // 2:03},{'AB'[i % 2]},{1 + i % 5}\n" for i in range(first, last))
+
+
+def assert_held_through(watch, steps, pause):
+    """Each step writes a part. Returns the state once the writer has rested."""
+    whole = watch.after(10)
+    for step in steps:
+        step()
+        for _ in range(3):
+            state = watch.after(pause / 3)
+            assert state.reading is whole.reading
+            assert state.error
+    state = watch.after(rewrites.STILL_SECONDS)
+    assert state.error is None
+    return state
+
+
+@pytest.mark.parametrize("pause", [1.5, 4.5])
+def test_an_export_written_in_chunks_is_shown_only_whole(path, pause):
+    path.write_text(HEADER + rows(0, 100))
+    steps = [partial(path.write_text, HEADER + rows(0, n)) for n in range(20, 161, 20)]
+    state = assert_held_through(Watch(files.FileFeed, [path]), steps, pause)
+    assert len(state.reading.ratings) == 160
+
+
+def test_an_export_that_is_still_short_may_pause_for_longer(path):
+    path.write_text(HEADER + rows(0, 100))
+    watch = Watch(files.FileFeed, [path])
+    whole = watch.after()
+    for count in (20, 40, 60, 80):
+        path.write_text(HEADER + rows(0, count))
+        assert watch.after(0).reading is watch.after(15).reading is whole.reading
+
+
+def test_a_long_wait_after_the_header_does_not_let_the_chunks_through(path):
+    path.write_text(HEADER + rows(0, 100))
+    watch = Watch(files.FileFeed, [path])
+    watch.after()
+    path.write_text(HEADER)
+    assert watch.scores(1) == watch.scores(1000)
+    steps = [partial(append, path, rows(n, n + 40)) for n in (0, 40, 80)]
+    assert len(assert_held_through(watch, steps, 1.5).reading.ratings) == 120
+
+
+def test_an_export_in_another_order_is_held_though_its_first_chunk_is_larger(path):
+    path.write_text(HEADER + rows(0, 20))
+    steps = [partial(path.write_text, HEADER + rows(40, 80)), partial(append, path, rows(0, 40))]
+    assert len(assert_held_through(Watch(files.FileFeed, [path]), steps, 1.5).reading.ratings) == 80
+
+
+def test_a_folder_that_is_refilled_file_by_file_is_shown_only_whole(tmp_path):
+    for n in (0, 20, 40):
+        (tmp_path / f"old{n}.csv").write_text(HEADER + rows(n, n + 20))
+
+    def write(n):
+        for old in tmp_path.glob("old*"):
+            old.unlink()
+        (tmp_path / f"new{n}.csv").write_text(HEADER + rows(n, n + 20))
+
+    steps = [partial(write, n) for n in (0, 20, 40, 60)]
+    state = assert_held_through(Watch(files.FileFeed, [tmp_path]), steps, 1.5)
+    assert len(state.reading.ratings) == 80
+
+
+def test_a_key_written_in_chunks_is_used_only_whole(path):
+    path.write_text(HEADER + rows(0, 20))
+    lines = ["response,true_score\n", *(f"e{i:03},3\n" for i in range(10))]
+    (key := path.with_name("key.csv")).write_text("".join(lines[:9]))
+    steps = [partial(key.write_text, "".join(lines[:n])) for n in (3, 6, 11)]
+    state = assert_held_through(Watch(files.FileFeed, [path], key), steps, 1.5)
+    assert (state.reading.ratings.true_score == 3).all()
+
+
+def test_a_specification_s_data_file_written_in_chunks_is_shown_only_whole(tmp_path):
+    path, data = tmp_path / "job.txt", tmp_path / "scores.txt"
+    path.write_text("Facets=2\nModels=?,?,R6\nData=scores.txt\n")
+    text = "".join(f"{10 + i // 2},{1 + i % 2},{1 + i % 5}\n" for i in range(60))
+    data.write_text(text[: 7 * 40])
+    steps = [partial(data.write_text, text[:end]) for end in (70, 143, 350, 420)]
+    state = assert_held_through(Watch(files.FileFeed, [path]), steps, 1.5)
+    assert len(state.reading.ratings) == 60
+
+
+def test_a_table_that_is_emptied_and_refilled_is_shown_only_whole(monkeypatch):
+    frame, held = crossed(), {"rows": 400}
+    monkeypatch.setattr(databases, "fetch", lambda *_: frame[: held["rows"]])
+    watch = Watch(query.QueryFeed, "postgresql://127.0.0.1/day", "select 1")
+    steps = [partial(held.update, rows=n) for n in (0, 160, 320, 480)]
+    assert len(assert_held_through(watch, steps, 1.5).reading.ratings) == 480
+
+
+def test_ratings_that_never_stop_arriving_end_the_wait_after_a_rewrite(path):
+    path.write_text(HEADER + rows(0, 100))
+    watch = Watch(files.FileFeed, [path])
+    watch.after()
+    path.write_text(HEADER + rows(0, 50))
+    watch.after(1)
+    for count in range(101, 101 + int(rewrites.LONGEST_SECONDS)):
+        path.write_text(HEADER + rows(0, count))
+        state = watch.after(1)
+    assert (len(state.reading.ratings), state.error) == (count, None)
+
+
+def test_a_file_that_shrank_while_nobody_looked_is_shown_at_once(watch, path):
+    path.write_text(HEADER + ROWS[:14])
+    os.utime(path, (0, 0))
+    assert watch.scores(1000) == [3, 4]
+
+
+def test_rows_that_are_all_set_aside_are_no_update(watch, path):
+    first = watch.after()
+    for count, row in enumerate(["e3,,4\n", "e3,B,\n"], 1):
+        append(path, row)
+        state = watch.after(1)
+        assert (state.updated, state.newly_set_aside) == (first.updated, count)
+        assert len(state.reading.ratings.set_aside) == count
+    append(path, "e3,A,4\n")
+    state = watch.after(1)
+    assert state.updated is not first.updated
+    assert state.newly_set_aside == 0
 
 
 def lock(path, monkeypatch):
@@ -187,7 +311,7 @@ def test_a_broken_file_leaves_the_last_good_ratings_and_recovers(watch, path, da
         assert watch.after(100).confirmed == later.confirmed <= first.confirmed
     path.write_text(HEADER + ROWS + "e3,A,12\n")
     watch.after(1)
-    assert watch.scores(files.SETTLE_SECONDS) == [3, 4, 10, 11, 12]
+    assert watch.scores(rewrites.STILL_IF_SHORT_SECONDS) == [3, 4, 10, 11, 12]
     assert watch.after().error is None
 
 
@@ -220,7 +344,7 @@ def test_an_empty_folder_waits_and_then_follows_each_export(tmp_path):
     assert watch.scores(1) == [3, 4, 5, 10, 11]
     (tmp_path / "a.csv").unlink()
     watch.after(1)
-    assert watch.scores(files.SETTLE_SECONDS) == [3, 4, 10, 11]
+    assert watch.scores(rewrites.STILL_IF_SHORT_SECONDS) == [3, 4, 10, 11]
 
 
 def test_a_facets_specification_is_followed(tmp_path):
@@ -229,7 +353,8 @@ def test_a_facets_specification_is_followed(tmp_path):
     for responses in (10, 20):
         ratings = raterlens.read(crossed(responses=responses))
         path.write_text(write_specification(ratings))
-        assert len(watch.scores(1)) == len(ratings)
+        watch.after(1)
+        assert len(watch.scores(rewrites.STILL_SECONDS)) == len(ratings)
 
 
 def test_a_corrected_key_is_followed_even_among_the_exports(path):

@@ -1,6 +1,6 @@
 """Files and folders that another program is writing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from operator import attrgetter
@@ -10,11 +10,16 @@ from time import monotonic, time
 from raterlens.errors import EmptyError, InputError
 from raterlens.reading import limits
 from raterlens.reading.files.sources import files_in
-from raterlens.reading.files.workbooks import SIGNATURES
 from raterlens.reading.specifications.files import find_specification
+from raterlens.reading.specifications.syntax import read_statements
+from raterlens_dashboard.live.rewrites import (
+    Clock,
+    Rewrite,
+    is_binary,
+    is_only_a_header,
+    lacks_rows,
+)
 from raterlens_dashboard.sources import Paths, Snapshot
-
-Clock = Callable[[], float]
 
 COARSEST_TIME = 2.5
 """Some file systems keep times to 2 seconds, so a write that soon may leave no trace in them."""
@@ -59,6 +64,8 @@ class FollowedFile:
     def __init__(self, path: Path, clock: Clock) -> None:
         self.path, self._clock, self._stamps = path, clock, Stamps(clock)
         self.finished, self.digest = b"", ""
+        self.written = 0.0
+        """When, by the file system's clock."""
         self._content: bytes | None = None
         self._whole_at = 0.0
         self._ends_its_lines = False
@@ -80,7 +87,8 @@ class FollowedFile:
             self._show(self._content)
 
     def _read(self) -> bytes:
-        megabytes = self.path.stat().st_size / 1e6
+        status = self.path.stat()
+        megabytes, self.written = status.st_size / 1e6, status.st_mtime
         limits.require_at_most(megabytes, limits.MOST_MEGABYTES, "MB", self.path.name)
         return self.path.read_bytes()
 
@@ -90,14 +98,13 @@ class FollowedFile:
         end = _end_of_lines(content) if self._is_lines(content) else len(content)
         wait = self._patience(content, end)
         if self._content is None:
-            wait -= max(time() - self.path.stat().st_mtime, 0) if wait else 0
+            wait -= max(time() - self.written, 0) if wait else 0
         self._content, self._whole_at = content, self._clock() + wait
         if content:
             self._show(content if wait <= 0 else content[:end])
 
     def _is_lines(self, content: bytes) -> bool:
-        is_binary = content.startswith((*SIGNATURES, b"PAR1"))
-        return not is_binary and self.path.suffix.lower() != ".json"
+        return not is_binary(content) and self.path.suffix.lower() != ".json"
 
     def _patience(self, content: bytes, end: int) -> float:
         """Seconds of quiet after which a last line with no line break is taken as finished."""
@@ -113,6 +120,36 @@ class FollowedFile:
         self.finished, self.digest = finished, sha256(finished).hexdigest()
 
 
+class FileSet:
+    """Files that make one source, and so are whole together or not at all."""
+
+    def __init__(self, name: str, clock: Clock) -> None:
+        self.files: dict[Path, FollowedFile] = {}
+        self._clock, self._rewrite = clock, Rewrite(name, clock)
+        self._whole: Mapping[Path, bytes] = {}
+
+    def refresh(self, paths: Sequence[Path]) -> None:
+        """Raises `InputError` if they cannot be had, or are being rewritten."""
+        self.files = {p: self.files.get(p) or FollowedFile(p, self._clock) for p in paths}
+        for file in self.files.values():
+            file.refresh()
+        contents = {path: file.finished for path, file in self.files.items()}
+        if all(map(is_only_a_header, contents.values())):
+            # That is never shown, so what follows is compared with the last that was.
+            return
+        has_lost = any(
+            contents.get(path) is not earlier and lacks_rows(contents.get(path, b""), earlier)
+            for path, earlier in self._whole.items()
+        )
+        # A file that left has no time of its own.
+        written = max((file.written for file in self.files.values()), default=0)
+        age = time() - written if self._whole.keys() <= contents.keys() else 0
+        version = [(path, file.digest) for path, file in self.files.items()]
+        size = sum(map(len, contents.values()))
+        self._rewrite.require_over(tuple(version), size, has_lost, age)
+        self._whole = contents
+
+
 class FileFeed:
     rest = 0.0
 
@@ -121,22 +158,13 @@ class FileFeed:
     ) -> None:
         self._paths = tuple(path.expanduser() for path in paths)
         self.name = Paths(self._paths).name
-        self._key, self._clock = KeyFile(key, clock), clock
-        self._files: dict[Path, FollowedFile] = {}
+        self._key = KeyFile(key, clock)
+        self._given, self._named = FileSet(self.name, clock), FileSet(self.name, clock)
         self._shown: Snapshot | None = None
-        self._size = 0
-        self._shrank: float | None = None
 
     def look(self) -> Snapshot:
-        self._files = {
-            path: self._files.get(path) or FollowedFile(path, self._clock)
-            for path in self._listed()
-        }
-        for file in self._files.values():
-            file.refresh()
-        size = sum(len(file.finished) for file in self._files.values())
-        if self._shown is None or not self._is_being_rewritten(size):
-            self._shown, self._size = self._snapshot(), size
+        self._given.refresh(self._listed())
+        self._shown = self._snapshot()
         return self._key.added_to(self._shown)
 
     def _listed(self) -> Sequence[Path]:
@@ -147,44 +175,54 @@ class FileFeed:
             raise EmptyError(f"The folder {self.name} holds only the key.")
         return exports
 
-    def _is_being_rewritten(self, size: int) -> bool:
-        """Half of a new export is a sound file too, so less than before is believed only later."""
-        if size < self._size:
-            self._shrank = self._clock() if self._shrank is None else self._shrank
-            if self._clock() - self._shrank < SETTLE_SECONDS:
-                return True
-        self._shrank = None
-        return False
-
     def _snapshot(self) -> Snapshot:
-        files = self._files.values()
+        files = self._given.files.values()
         content = [(file.path.name, file.finished) for file in files]
         fingerprint = repr([(file.path.name, file.digest) for file in files])
         held = next((file.path.name for file in files if file.is_held_back), "")
         note = held and f"The last line of {held} is still being written, and is not counted yet."
         if self._shown and self._shown.fingerprint == fingerprint:
             return replace(self._shown, note=note)
-        if tuple(self._files) == self._paths and find_specification(content, None):
-            # It names its data files itself, so it is read where it lies.
-            return Snapshot(self.name, Paths(self._paths).fingerprint, list(self._paths))
+        if tuple(self._given.files) == self._paths and find_specification(content, None):
+            return self._specification()
         return Snapshot(self.name, fingerprint, content, note=note)
+
+    def _specification(self) -> Snapshot:
+        """It names its data files itself, so it is read where it lies, once they are whole."""
+        fingerprint = Paths(self._paths).fingerprint
+        is_known = self._shown is not None and self._shown.fingerprint == fingerprint
+        self._named.refresh(list(self._named.files) if is_known else _named_by(self._paths))
+        for file in (*self._given.files.values(), *self._named.files.values()):
+            if file.is_held_back:
+                raise InputError(f"The last line of {file.path.name} is still being written.")
+        return Snapshot(self.name, fingerprint, list(self._paths))
 
 
 class KeyFile:
     """A corrected key changes the results as a corrected score does."""
 
     def __init__(self, path: Path | None, clock: Clock) -> None:
-        self._file = FollowedFile(path.expanduser(), clock) if path else None
+        self._path = path.expanduser() if path else None
+        self._set = FileSet(path.name if path else "", clock)
 
     def is_at(self, path: Path) -> bool:
-        return self._file is not None and self._file.path.resolve() == path.resolve()
+        return self._path is not None and self._path.resolve() == path.resolve()
 
     def added_to(self, snapshot: Snapshot) -> Snapshot:
-        if self._file is None:
+        if self._path is None:
             return snapshot
-        self._file.refresh()
-        fingerprint = f"{snapshot.fingerprint} {self._file.digest}"
-        return replace(snapshot, fingerprint=fingerprint, key=self._file.finished)
+        self._set.refresh([self._path])
+        file = self._set.files[self._path]
+        fingerprint = f"{snapshot.fingerprint} {file.digest}"
+        return replace(snapshot, fingerprint=fingerprint, key=file.finished)
+
+
+def _named_by(paths: Sequence[Path]) -> list[Path]:
+    """The files that a Facets specification takes in."""
+    if (files := find_specification(list(paths), None)) is None:
+        return []
+    read_statements(files)
+    return files.paths
 
 
 def _end_of_lines(content: bytes) -> int:

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Protocol
 
 from raterlens.errors import InputError
+from raterlens.ratings import Ratings
 from raterlens.settings import Settings
 from raterlens_dashboard.sources import Snapshot
 from raterlens_dashboard.study import Reading
@@ -41,6 +42,13 @@ class State:
     """When they were last known to be what the source holds."""
     error: InputError | None = None
     """Why there are none, or why they may be out of date."""
+    aside_when_updated: int = 0
+
+    @property
+    def newly_set_aside(self) -> int:
+        """How many ratings have arrived since `updated`, none of which could be used."""
+        aside = len(self.reading.ratings.set_aside) if self.reading else 0
+        return max(aside - self.aside_when_updated, 0)
 
 
 class Follower:
@@ -107,7 +115,15 @@ def _advanced(state: State, snapshot: Snapshot, settings: Settings) -> State:
         reading = Reading(snapshot.read(settings), snapshot.fingerprint)
     except InputError as error:
         return replace(state, error=_bare(error))
-    return State(snapshot, reading, updated=datetime.now())
+    if state.reading and _are_alike(state.reading.ratings, reading.ratings):
+        aside = min(state.aside_when_updated, len(reading.ratings.set_aside))
+        return replace(state, reading=reading, error=None, aside_when_updated=aside)
+    aside = len(reading.ratings.set_aside)
+    return State(snapshot, reading, updated=datetime.now(), aside_when_updated=aside)
+
+
+def _are_alike(earlier: Ratings, later: Ratings) -> bool:
+    return len(earlier) == len(later) and earlier.to_frame().equals(later.to_frame())
 
 
 def _bare(error: InputError) -> InputError:

@@ -4,7 +4,7 @@ from math import inf
 from time import monotonic
 
 from raterlens.simulate import Demo
-from raterlens_dashboard.live.files import Clock
+from raterlens_dashboard.live.rewrites import Clock
 from raterlens_dashboard.sources import Snapshot
 
 STEP_SECONDS = 3

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from raterlens.reading import databases
-from raterlens_dashboard.live.files import Clock, KeyFile, Stamps
+from raterlens_dashboard.live.files import KeyFile, Stamps
+from raterlens_dashboard.live.rewrites import Clock, Rewrite
 from raterlens_dashboard.sources import Snapshot
 
 TRUSTED_SECONDS = 60
@@ -27,6 +28,7 @@ class QueryFeed:
         # Even a reader can change the status time of SQLite's log.
         self._stamps, self._asked = Stamps(clock, times=["st_mtime_ns"]), 0.0
         self._shown: Snapshot | None = None
+        self._rows, self._rewrite = 0, Rewrite(self.name, clock)
 
     def look(self) -> Snapshot:
         is_due = self._may_have_changed() or self._clock() - self._asked > TRUSTED_SECONDS
@@ -34,8 +36,13 @@ class QueryFeed:
             self._shown = None
             rows = databases.fetch(self._url, self._query)
             self._shown = Snapshot(self.name, _fingerprint(rows), rows)
-            self._asked = self._clock()
+            self._asked, self._rows = self._clock(), len(rows)
             self._stamps.mark_read()
+        # An empty result is never shown, so what fills it is compared with the last that was.
+        if self._rows:
+            # A query for the last hour's rows loses a few all the time.
+            has_lost = self._rewrite.is_short(self._rows)
+            self._rewrite.require_over(self._shown.fingerprint, self._rows, has_lost)
         return self._key.added_to(self._shown)
 
     def _may_have_changed(self) -> bool:

@@ -48,6 +48,9 @@ def _badge(state: State) -> None:
     elif state.error:
         label = f"Not updating · {_age(state.confirmed)} old"
         st.badge(label, icon=":material/sync_problem:", color="orange")
+    elif state.newly_set_aside:
+        label = f"New rows set aside · updated {_moment(state.updated)}"
+        st.badge(label, icon=":material/sync_problem:", color="orange")
     else:
         label = f"Live · updated {_moment(state.updated)}"
         st.badge(label, icon=":material/sensors:", color="green")
@@ -59,6 +62,13 @@ def _explain(state: State, banner: DeltaGenerator) -> None:
         banner.warning(
             elements.literal(f"{cause}{state.error} RaterLens keeps trying."),
             title=f"These are the last good results, from {_moment(state.confirmed)}",
+            icon=":material/history:",
+        )
+    elif state.newly_set_aside and state.updated:
+        banner.warning(
+            f"RaterLens has since set aside {counted(state.newly_set_aside, 'rating')}, which is "
+            "all that arrived. The Data page gives the reasons.",
+            title=f"No usable rating has arrived since {_moment(state.updated)}",
             icon=":material/history:",
         )
     elif state.snapshot and state.snapshot.note:

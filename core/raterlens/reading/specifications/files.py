@@ -41,6 +41,8 @@ class Files:
     folder: Path | None = None
     uploads: dict[str, bytes] = field(default_factory=dict)
     opened: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    """The files that were opened in `folder`."""
     _bytes_opened: int = 0
 
     def specification(self) -> Text:
@@ -71,7 +73,10 @@ class Files:
         try:
             places = [] if path.anchor else [self.folder.joinpath(*path.parts)]
             places += [p for p in self.folder.iterdir() if p.name.lower() == path.name.lower()]
-            return next((_bytes_of(p, LARGEST_BYTES + 1) for p in places if p.is_file()), None)
+            if (found := next(filter(Path.is_file, places), None)) is None:
+                return None
+            self.paths.append(found)
+            return _bytes_of(found, LARGEST_BYTES + 1)
         except (OSError, ValueError) as error:
             raise InputError(f"{listed([path.name])} cannot be opened.") from error
 
