@@ -20,5 +20,7 @@ def start_from(group: str, values: Mapping[str, Any]) -> None:
             state[key] = value
 
 
-def start_again() -> None:
-    st.session_state["started_from"] = {}
+def start_again(group: str | None = None) -> None:
+    """Has the next run set the controls of this group, or of all."""
+    started = st.session_state.get("started_from", {})
+    st.session_state["started_from"] = {k: v for k, v in started.items() if group not in (k, None)}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
@@ -56,18 +56,47 @@ def draw(ratings: Ratings, content: str) -> Selection:
 def clear_filters() -> None:
     for key in ("task", "criterion"):
         st.session_state[key] = []
-    st.session_state.update(period=periods.EVERYTHING, since=None, until=None)
+    st.session_state.update(period=periods.EVERYTHING, since=None, until=None, since_follows=None)
 
 
 def as_chosen(settings: Settings) -> Settings:
-    """With the visitor's choices, which stand even while there are no ratings to apply them to."""
-    return replace(settings, **st.session_state.get("analysis", {}), **policy.edits())
+    """These settings with the visitor's changes, which stand whatever ratings are opened."""
+    changes = dict(_edits())
+    matched = {name: changes.pop(f"match_{name}", None) for name in get_args(Ignorable)}
+    if any(must is not None for must in matched.values()):
+        changes["ignore"] = tuple(
+            name
+            for name, must in matched.items()
+            if (name in settings.ignore if must is None else not must)
+        )
+    if changes.get("scales", settings.scales) != "rater":
+        settings = replace(settings, match="scores")
+        changes.pop("match", None)
+    return settings.changed(**changes, **policy.edits())
 
 
 def reset_settings() -> None:
     controls.start_again()
-    st.session_state.pop("analysis", None)
+    _edits().clear()
     policy.forget()
+
+
+def _edits() -> dict[str, Any]:
+    """The controls that the visitor has changed, by key. The rest follow the files."""
+    return st.session_state.setdefault("analysis", {})
+
+
+def _kept(key: str) -> dict[str, Any]:
+    """The arguments of a control whose changes are kept."""
+
+    def keep() -> None:
+        _edits()[key] = st.session_state[key]
+        if st.session_state[key] is None:
+            # A cleared control gives the say back to the files, and must show what they say.
+            del _edits()[key]
+            controls.start_again("analysis")
+
+    return {"key": key, "persist_state": "session", "on_change": keep}
 
 
 def _start_from(settings: Settings) -> None:
@@ -80,35 +109,54 @@ def _period(ratings: Ratings) -> Period:
     if (extent := periods.extent(ratings)) is None:
         return Period()
     choice = st.selectbox(
-        "Period",
+        f"Period{periods.named(ratings.zone)}",
         periods.CHOICES,
         key="period",
         on_change=_start_range,
-        args=extent,
+        args=extent[:1],
         bind="query-params",
         help="The last hour and today count back from the newest rating, not from the clock.",
     )
     if choice != periods.EVERYTHING:
         st.caption("Two scores are compared only if both fall in the period.")
     if choice != periods.RANGE:
-        return Period.recent(choice, extent[1])
+        return Period.recent(choice, extent[1], ratings.zone)
     st.caption("The ratings run from {:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}.".format(*extent))
-    return Period.between(_moment("From", "since"), _moment("Until", "until"))
+    if st.session_state.get("since_follows"):
+        _follow_oldest(extent[0])
+    since = _moment("From", "since", "Clear it to start with the oldest rating.")
+    until = _moment("Until", "until", "While it is empty, new ratings go on arriving.")
+    return Period.between(since, until, ratings.zone)
 
 
-def _start_range(oldest: pd.Timestamp, newest: pd.Timestamp) -> None:
-    """Empty fields would open their calendars at today, which may be years from the ratings."""
+def _start_range(oldest: pd.Timestamp) -> None:
+    """An empty start would open its calendar at today, which may be years from the ratings."""
     if st.session_state["period"] == periods.RANGE:
-        since, until = (end.floor("min").to_pydatetime() for end in (oldest, newest))
-        st.session_state.update(since=since, until=until)
+        st.session_state.update(until=None, since_follows=None)
+        _follow_oldest(oldest)
         # Streamlit leaves the first value of a new control out of the address.
-        st.query_params.update(since=f"{since:%Y-%m-%dT%H:%M}", until=f"{until:%Y-%m-%dT%H:%M}")
+        st.query_params.update(since=f"{oldest:%Y-%m-%dT%H:%M}")
 
 
-def _moment(label: str, key: str) -> datetime | None:
+def _follow_oldest(oldest: pd.Timestamp) -> None:
+    """A start that nobody chose must shut out no rating, even one that arrives late."""
+    since = oldest.floor("min").to_pydatetime()
+    if st.session_state.get("since_follows") != since:
+        st.session_state.update(since=since, since_follows=since)
+
+
+def _moment(label: str, key: str, hint: str) -> datetime | None:
     """The bounds are fixed, so that a choice outlasts a change in the ratings."""
     return st.datetime_input(
-        label, None, *_ANY_TIME, key=key, format="YYYY-MM-DD", step=60, bind="query-params"
+        label,
+        None,
+        *_ANY_TIME,
+        key=key,
+        format="YYYY-MM-DD",
+        step=60,
+        bind="query-params",
+        help=hint,
+        on_change=lambda: st.session_state.pop(f"{key}_follows", None),
     )
 
 
@@ -127,62 +175,39 @@ def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
 
 
 def _settings(ratings: Ratings) -> Settings:
-    _start_from(ratings.settings)
-    method = st.selectbox(
+    settings = as_chosen(ratings.settings)
+    _start_from(settings)
+    st.selectbox(
         "Rasch estimation",
         list(_METHODS),
         format_func=_METHODS.__getitem__,
-        key="method",
-        persist_state="session",
         help="Joint estimation reproduces Facets, but misleads with few reads of each response.",
+        **_kept("method"),
     )
-    scales = st.selectbox(
+    st.selectbox(
         "Rating scales",
         list(_SCALES),
         index=None,
         format_func=_SCALES.__getitem__,
         placeholder="From the score ranges",
-        key="scales",
-        persist_state="session",
         help="Who has their own set of Rasch thresholds.",
+        **_kept("scales"),
     )
-    match: Match = "scores"
-    if scales == "rater":
-        match = st.selectbox(
-            "Agreement means",
-            list(_MATCHES),
-            format_func=_MATCHES.__getitem__,
-            key="match",
-            persist_state="session",
+    if settings.scales == "rater":
+        st.selectbox(
+            "Agreement means", list(_MATCHES), format_func=_MATCHES.__getitem__, **_kept("match")
         )
-    ignore = _ignored(ratings)
-    overlap = st.number_input(
+    for name in get_args(Ignorable):
+        if getattr(ratings, name).size > 1:
+            st.checkbox(
+                f"{name.capitalize()} must match",
+                help=f"Compare two scores of a response only if they are for the same {name}.",
+                **_kept(f"match_{name}"),
+            )
+    st.number_input(
         "Minimum overlap",
         min_value=3,
-        key="min_overlap",
-        persist_state="session",
         help="Responses that two raters must share for their correlation to count.",
+        **_kept("min_overlap"),
     )
-    st.session_state["analysis"] = {
-        "method": method,
-        "scales": scales,
-        "match": match,
-        "ignore": ignore,
-        "min_overlap": overlap,
-    }
-    return as_chosen(ratings.settings)
-
-
-def _ignored(ratings: Ratings) -> tuple[Ignorable, ...]:
-    facets: dict[Ignorable, Facet] = {"task": ratings.task, "criterion": ratings.criterion}
-    return tuple(
-        name
-        for name, facet in facets.items()
-        if facet.size > 1
-        and not st.checkbox(
-            f"{name.capitalize()} must match",
-            key=f"match_{name}",
-            persist_state="session",
-            help=f"Compare two scores of a response only if they are for the same {name}.",
-        )
-    )
+    return settings
