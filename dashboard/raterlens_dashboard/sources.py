@@ -50,6 +50,10 @@ class Uploads:
     def name(self) -> str:
         return listed((name for name, _ in self.files), most=2)
 
+    @property
+    def size(self) -> int:
+        return sum(len(content) for _, content in self.files)
+
     @cached_property
     def fingerprint(self) -> str:
         """Of the whole content: Streamlit's own hash samples, and misses a corrected score."""
@@ -100,6 +104,13 @@ class Snapshot:
     @property
     def _table_name(self) -> str | None:
         return self.name if isinstance(self.content, pd.DataFrame) else None
+
+
+@dataclass(frozen=True)
+class Absent:
+    """Stands where a visitor's own ratings were, so that no others are taken for them."""
+
+    reason: str
 
 
 Source = DemoSource | Uploads | Snapshot

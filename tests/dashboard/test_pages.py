@@ -1,7 +1,9 @@
 """Every page, run without a browser."""
 
 import re
+from datetime import datetime
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -321,3 +323,92 @@ def test_settings_keep_the_visitor_s_choices_while_reading_fails(start):
     text = app.session_state["offers"].makers["raterlens.toml"]()
     saved = raterlens.load_settings(text.encode())
     assert (saved.method, saved.pass_mark, saved.read.scale) == ("jmle", 3.5, ("a", "b"))
+
+
+def upload_specification(app, **model):
+    text = write_specification(raterlens.read(crossed()), raterlens.Settings(**model))
+    return app.file_uploader(key="upload").upload("essays.txt", text.encode()).run()
+
+
+def settings_in_view(app):
+    assert not app.exception, app.exception[0].stack_trace
+    return app.session_state["view"].selection.settings
+
+
+def test_a_specification_s_model_leaves_the_visitor_s_choices_alone(start):
+    app = visit(start(), "data")
+    app.selectbox(key="method").set_value("jmle")
+    app.number_input(key="min_overlap").set_value(5).run()
+    upload_specification(app, scales="rater", ignore=("criterion",))
+    assert app.selectbox(key="method").value == "jmle"
+    assert settings_in_view(app) == raterlens.Settings("jmle", "rater", "scores", ("criterion",), 5)
+
+
+def test_criterion_must_match_is_saved_against_a_specification_that_ignores_it(start):
+    app = upload_specification(visit(start(), "data"), ignore=("criterion",))
+    app.checkbox(key="match_criterion").check().run()
+    text = app.session_state["offers"].makers["raterlens.toml"]()
+    later = upload_specification(visit(start(), "data"), ignore=("criterion",))
+    assert not later.checkbox(key="match_criterion").value
+    later.file_uploader(key="settings_upload").upload("saved.toml", text.encode()).run()
+    assert later.checkbox(key="match_criterion").value
+    assert settings_in_view(later).ignore == ()
+
+
+def test_cleared_scales_show_the_specification_s_which_is_then_used(start):
+    app = upload_specification(visit(start(), "data"), scales="rater", match="levels")
+    app.selectbox(key="scales").set_value("shared").run()
+    assert (settings_in_view(app).scales, settings_in_view(app).match) == ("shared", "scores")
+    app.selectbox(key="scales").set_value(None).run()
+    assert app.selectbox(key="scales").value == settings_in_view(app).scales == "rater"
+
+
+def working_day(zone=None):
+    frame = crossed()
+    return frame.assign(time=pd.date_range("2026-06-01 10:00", periods=480, freq="min", tz=zone))
+
+
+def test_today_is_the_source_s_own_day_and_names_its_zone(start):
+    app = start(working_day("America/Los_Angeles"))
+    assert app.selectbox(key="period").label == "Period (UTC-07:00)"
+    app.selectbox(key="period").set_value("Today").run()
+    assert metric(app, "Ratings") == "480"
+    assert app.session_state["view"].selection.period.words.endswith("17:59 on 1 June (UTC-07:00)")
+
+
+@pytest.mark.parametrize(
+    ("end", "first", "later"), [("since", slice(0, 400), "360"), ("until", slice(60, 480), "121")]
+)
+def test_choosing_one_end_of_a_range_leaves_the_other_open(start, source, end, first, later):
+    frame = working_day()
+    app = start(frame[first])
+    app.selectbox(key="period").set_value("A range").run()
+    app.datetime_input(key=end).set_value(datetime(2026, 6, 1, 12)).run()
+    frame.drop(frame[first].index).to_csv(source, mode="a", header=False, index=False)
+    assert metric(app.run(), "Ratings") == later
+
+
+def test_rows_that_are_all_set_aside_are_not_called_live(start, source):
+    app = start(crossed())
+    crossed(responses=2).assign(rater="").to_csv(source, mode="a", header=False, index=False)
+    assert "set aside 16 ratings" in words(app.run())
+    assert not any("Live" in entry.value for entry in app.markdown)
+
+
+@pytest.mark.parametrize("served", [None, crossed()])
+def test_an_upload_that_is_not_held_is_replaced_by_nothing(start, served):
+    start(served)
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params["ratings"] = "0123456789ab"
+    app.run()
+    for page in PAGES:
+        assert "Upload them again" in words(visit(app, page))
+        assert not app.metric
+    app.switch_page("app_pages/data.py").run().selectbox(key="demo").set_value("panel").run()
+    assert "RaterLens read" in words(app)
+
+
+def test_removing_an_upload_brings_no_demo(start):
+    app = upload_specification(visit(start(), "data"))
+    app.file_uploader(key="upload").clear().run()
+    assert "No ratings are open" in words(visit(app, "overview"))

@@ -8,17 +8,22 @@ import streamlit as st
 from raterlens.ratings import Ratings
 from raterlens.simulate import DEMOS
 from raterlens_dashboard import intake, sentences, tables
-from raterlens_dashboard.sources import DemoSource, Uploads
+from raterlens_dashboard.sources import Absent, DemoSource, Uploads
 from raterlens_dashboard.template import template_workbook
 from raterlens_dashboard.ui import corrections, downloads, elements, folds, saving, session
 
 PREVIEW_ROWS = 500
+REMOVED = Absent("No ratings are open. Upload yours, or pick a demo, on the Data page.")
 
 
 def use_upload() -> None:
     """A file sent again under the same name replaces the earlier one."""
-    files = {file.name: file.getvalue() for file in st.session_state["upload"]}
-    session.choose(Uploads(tuple(files.items())) if files else None)
+    # After a lost connection the box still lists files that went with the old session.
+    sent = [file for file in st.session_state["upload"] if hasattr(file, "getvalue")]
+    if files := {file.name: file.getvalue() for file in sent}:
+        session.choose(Uploads(tuple(files.items())))
+    else:
+        session.choose(None if session.served() else REMOVED)
 
 
 def use_demo() -> None:

@@ -4,13 +4,16 @@ from hashlib import sha256
 
 import streamlit as st
 
+from raterlens_dashboard.sources import Absent
+from raterlens_dashboard.ui import resuming
+
 RATER_PAGE = "app_pages/rater.py"
 
 
 def address(name: str) -> dict[str, str]:
     """A source that this visitor chose is marked: elsewhere the name may be someone else's."""
     mark = _chosen_source()
-    return {"name": name} | ({"source": mark} if mark else {})
+    return {"name": name} | ({"source": mark} if mark else {}) | resuming.address()
 
 
 def is_for_other_ratings() -> bool:
@@ -23,4 +26,6 @@ def go_to(name: str) -> None:
 
 def _chosen_source() -> str:
     source = st.session_state.get("source")
-    return sha256(source.fingerprint.encode()).hexdigest()[:8] if source else ""
+    if source is None or isinstance(source, Absent):
+        return ""
+    return sha256(source.fingerprint.encode()).hexdigest()[:8]

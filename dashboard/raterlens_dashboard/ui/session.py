@@ -20,9 +20,9 @@ from raterlens_dashboard.live.files import FileFeed
 from raterlens_dashboard.live.follower import Follower, State
 from raterlens_dashboard.live.playback import Playback
 from raterlens_dashboard.live.query import QueryFeed
-from raterlens_dashboard.sources import DemoSource, Source, for_demo
+from raterlens_dashboard.sources import Absent, DemoSource, Source, for_demo
 from raterlens_dashboard.study import Reading, Study
-from raterlens_dashboard.ui import elements, sidebar
+from raterlens_dashboard.ui import elements, resuming, sidebar
 
 
 @dataclass
@@ -62,8 +62,9 @@ def served() -> Follower | None:
     return _follower(paths, key, **launch.handed) if paths or launch.handed else None
 
 
-def choose(source: Source | None) -> None:
+def choose(source: Source | Absent | None) -> None:
     """Shows this source to this visitor alone; None returns to the server's own."""
+    resuming.mark_as_chosen(source)
     st.session_state["source"] = source
     correct(None)
     sidebar.clear_filters()
@@ -87,6 +88,8 @@ def settings_file_name() -> str:
 def open_view() -> View:
     """Reads the source and draws the sidebar. The entry script calls it once a run."""
     view = st.session_state["view"] = View(is_refresh=st.session_state.pop("refreshing", False))
+    resuming.resume()
+    resuming.remember()
     try:
         view.source, view.follower = _source()
         view.settings = _settings()
@@ -152,6 +155,8 @@ def _settings() -> Settings:
 
 def _source() -> tuple[Source | None, Follower | None]:
     source = st.session_state.get("source")
+    if isinstance(source, Absent):
+        raise InputError(source.reason)
     if source is None and (follower := served()):
         return None, follower
     source = source or DemoSource(next(iter(DEMOS)))
