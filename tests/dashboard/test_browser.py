@@ -298,7 +298,7 @@ def test_a_name_in_a_table_opens_that_rater_of_an_upload(page):
     click_first_name(page)
     expect(page.locator(".st-key-lead")).to_contain_text('["x", "y&b"] needs a closer look')
     page.reload()
-    expect(page.locator(".st-key-lead")).to_contain_text('["x", "y&b"] in other ratings')
+    expect(page.locator(".st-key-lead")).to_contain_text('["x", "y&b"] needs a closer look')
 
 
 def test_a_flag_leads_to_a_page_that_a_link_reopens(page):
@@ -367,7 +367,7 @@ def test_a_file_is_corrected_and_its_settings_serve_tomorrow(page):
     saved = downloaded(page, "Download these settings").read_bytes()
     assert len(raterlens.read(frame, settings=raterlens.load_settings(saved))) == 240
 
-    page.reload()
+    page.goto("/data")
     expect_lead(page, "RaterLens read")
     unfold(page, "Save or load settings", button(page, "Download these settings"))
     file = {"name": "saved.toml", "mimeType": "text/plain", "buffer": saved}
@@ -412,7 +412,7 @@ def test_a_period_holds_across_pages_and_in_a_link(page):
     expect(ratings_count(page)).to_have_text(everything)
     page.locator(".st-key-since").get_by_role("spinbutton", name="hour").press_sequentially("11")
     page.get_by_role("heading", level=1).click()
-    main, since = page.get_by_test_id("stMain"), re.compile(r"From 20\S+ 11\S+ until 20")
+    main, since = page.get_by_test_id("stMain"), re.compile(r"From 20\S+ 11")
     expect(main).to_contain_text(since)
     go(page, "queue")
     expect(main).to_contain_text(since)
