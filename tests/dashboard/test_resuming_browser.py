@@ -114,3 +114,16 @@ def test_a_chosen_demo_outlasts_a_reload(page):
     expect_lead(page, f"read {len(DEMOS['panel'].ratings()):,} ratings")
     page.reload()
     expect_lead(page, f"read {len(DEMOS['panel'].ratings()):,} ratings")
+
+
+def test_a_rater_s_link_opens_the_upload_in_this_tab_and_in_another(page):
+    upload(page, crossed(), "mine.csv")
+    go(page, "overview")
+    link, other = page.get_by_role("link", name="Open A"), page.context.new_page()
+    other.goto(link.get_attribute("href"))
+    link.click()
+    for tab in (page, other):
+        expect(tab.locator(".st-key-lead")).to_contain_text("A needs a closer look")
+    go(other, "overview")
+    other.reload()
+    expect(ratings_count(other)).to_have_text("480")

@@ -16,6 +16,8 @@ from raterlens_dashboard.shelf import Shelf
 from raterlens_dashboard.sources import Absent, DemoSource, Source, Uploads
 
 MARK = "ratings"
+LINK_MARK = "source"
+"""A link's own copy, which stays as it was when the visitor opens other ratings."""
 _COOKIE = "raterlens-uploads-"
 _KEPT = ("source", "choices", "settings_file", "analysis", "policy")
 """Without these the same upload would come back with other figures."""
@@ -30,7 +32,10 @@ def resume() -> None:
     state = st.session_state
     if "mark" in state:
         return
-    mark = state["mark"] = st.query_params.get(MARK, "")
+    mark = state["mark"] = st.query_params.get(MARK) or st.query_params.get(LINK_MARK, "")
+    if mark and MARK not in st.query_params:
+        # Streamlit leaves the first value of a new control out of the address.
+        st.query_params[MARK] = mark
     if mark in DEMOS:
         state["source"] = DemoSource(mark)
     elif mark:
@@ -57,7 +62,12 @@ def remember() -> None:
     with st.sidebar.container(key="unseen"):
         st.html("<style>:has(> .st-key-unseen) { display: none; }</style>")
         # Only a control's value stays in the address from page to page.
-        st.text_input("Ratings", key=MARK, bind="query-params")
+        shown = st.text_input("Ratings", key=MARK, bind="query-params")
+        if shown != state["mark"] and not state.get("is_marking_again"):
+            # On Back the old address outranks the value set here, for that one run.
+            state["is_marking_again"] = True
+            st.rerun()
+        state["is_marking_again"] = False
         if isinstance(source := state.get("source"), Uploads):
             things = {key: state[key] for key in _KEPT if key in state}
             _shelf().put(state["mark"], _owner(_own_key()), things, source.size)
@@ -65,10 +75,9 @@ def remember() -> None:
             _shelf().tidy()
 
 
-def address() -> dict[str, str]:
-    """What a link needs in order to open these ratings in another tab."""
-    mark = st.session_state.get("mark")
-    return {MARK: mark} if mark else {}
+def current_mark() -> str:
+    """The mark of the source that this visitor chose; empty for the server's own."""
+    return st.session_state["mark"]
 
 
 def _keys() -> list[str]:
