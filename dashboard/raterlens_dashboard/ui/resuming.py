@@ -33,9 +33,6 @@ def resume() -> None:
     if "mark" in state:
         return
     mark = state["mark"] = st.query_params.get(MARK) or st.query_params.get(LINK_MARK, "")
-    if mark and MARK not in st.query_params:
-        # Streamlit leaves the first value of a new control out of the address.
-        st.query_params[MARK] = mark
     if mark in DEMOS:
         state["source"] = DemoSource(mark)
     elif mark:
@@ -57,14 +54,14 @@ def mark_as_chosen(source: Source | Absent | None) -> None:
 def remember() -> None:
     """Keeps the mark in the address, and an upload on the shelf."""
     state = st.session_state
-    if state.get(MARK) != state["mark"]:
+    if state.get(MARK) != state["mark"] or not _is_marked():
         state[MARK] = state["mark"]
     with st.sidebar.container(key="unseen"):
         st.html("<style>:has(> .st-key-unseen) { display: none; }</style>")
         # Only a control's value stays in the address from page to page.
-        shown = st.text_input("Ratings", key=MARK, bind="query-params")
-        if shown != state["mark"] and not state.get("is_marking_again"):
-            # On Back the old address outranks the value set here, for that one run.
+        st.text_input("Ratings", key=MARK, bind="query-params")
+        if not _is_marked() and not state.get("is_marking_again"):
+            # Streamlit ignores a value set here on Back, and while the control is new.
             state["is_marking_again"] = True
             st.rerun()
         state["is_marking_again"] = False
@@ -78,6 +75,10 @@ def remember() -> None:
 def current_mark() -> str:
     """The mark of the source that this visitor chose; empty for the server's own."""
     return st.session_state["mark"]
+
+
+def _is_marked() -> bool:
+    return st.query_params.get(MARK, "") == current_mark()
 
 
 def _keys() -> list[str]:
