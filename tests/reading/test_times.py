@@ -81,7 +81,7 @@ def test_a_clock_change_keeps_order_and_gaps_and_the_new_offset_holds(start, zon
     ratings = read_times(times if typed else times.astype("str"))
     assert str(ratings.zone) == zone
     assert ratings.time[-1] == times[-1].tz_localize(None)
-    assert set(np.diff(ratings.time)) == {np.timedelta64(20, "m")}
+    assert (np.diff(ratings.time) == np.timedelta64(20, "m")).all()
     assert "clock change" in ratings.notes[0]
 
 
