@@ -1,5 +1,8 @@
 """What holds for any table and any options."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -189,6 +192,17 @@ def test_a_rater_without_a_partner_brings_one_reason_and_not_one_for_each_figure
     )
     (reason,) = set(after.reasons.values()) - set(before.reasons.values())
     assert "shares no independent read" in reason
+
+
+def test_an_analysis_is_freed_at_once_and_does_not_wait_for_the_collector():
+    result = analyze(simulate(Design(300, 5), 1).ratings)
+    stages = weakref.ref(result._pipeline)
+    gc.disable()
+    try:
+        del result
+        assert stages() is None
+    finally:
+        gc.enable()
 
 
 def test_the_middle_rater_has_the_median_of_each_figure():

@@ -220,12 +220,15 @@ class Pipeline:
             found.explain(("pace",), "Pace needs ratings stamped one by one, minutes apart.")
         return found
 
-    @cached_property
+    @property
     def _people(self) -> "Pipeline":
         """The pipeline that verdicts rest on. Only Facets' method counts engines as raters."""
-        if self.settings.method == "jmle" and self.ratings.is_engine.any():
-            return Pipeline(self.ratings, replace(self.settings, method="pairwise"))
-        return self
+        counts_engines = self.settings.method == "jmle" and self.ratings.is_engine.any()
+        return self._without_engines if counts_engines else self
+
+    @cached_property
+    def _without_engines(self) -> "Pipeline":
+        return Pipeline(self.ratings, replace(self.settings, method="pairwise"))
 
     @cached_property
     def verdicts(self) -> Verdicts:

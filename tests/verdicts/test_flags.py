@@ -206,3 +206,9 @@ def test_severe_raters_who_mostly_read_together_are_told_both_gaps():
     direct = -result.rater("R01").comparisons["gap"].mean()
     message = result.rater("R01").flags["message"].iloc[0]
     assert f"{direct:.1f} points lower than their own partners" in message
+
+
+def test_a_partner_from_another_cluster_is_still_called_a_shared_response():
+    result = analyze(DEMOS["operational"].ratings())
+    assert result.summary["clusters"] == 2
+    assert not result.flags["message"].str.contains("other tasks").any()

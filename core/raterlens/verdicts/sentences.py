@@ -1,13 +1,15 @@
 """A fault as a flag: its size in the scale's own words, what it rests on, and what to do."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from raterlens.arrays import Ints, ratio
+from raterlens.arrays import Bools, Ints, ratio
 from raterlens.findings import listed
+from raterlens.groups import Groups
 from raterlens.ratings import Ratings
 from raterlens.verdicts.accuracy import Accuracy
 from raterlens.verdicts.evidence import UNTIMED, Source
@@ -163,19 +165,25 @@ class Wording:
             return "the same score"
         return _name(scale.grades, round((value - scale.low) / scale.step), value)
 
+    @cached_property
+    def _has_colleague(self) -> Bools:
+        """For each checked read, whether a peer of any cluster read the same paper."""
+        reads = self._pool.reads
+        papers = Groups.of(reads.response, reads.topic)
+        return papers.total(reads.is_peer)[papers.index] > 1
+
     def _basis(self, reads: Ints) -> str:
         """How many of the reads had each kind of evidence."""
         every = self._pool.reads
-        has_tasks = every.topic.max() > every.topic.min()
-        only_elsewhere = every.partners[reads] == 0
         is_keyed = every.is_keyed[reads]
-        is_shared = (every.beside[Source.PEER][reads] & ~is_keyed) | (only_elsewhere & ~has_tasks)
+        is_shared = self._has_colleague[reads] & ~is_keyed
         counts = {
             "shared response{}": is_shared,
             "validity paper{}": is_keyed,
             "back-read{}": every.beside[Source.BACK_READ][reads],
             "response{} beside an engine": every.beside[Source.ENGINE][reads],
-            "response{} beside the candidate's other tasks": only_elsewhere & has_tasks,
+            "response{} beside the candidate's other tasks": (every.partners[reads] == 0)
+            & ~is_shared,
         }
         return listed(
             f"{count:,} {words.format('' if count == 1 else 's')}"
