@@ -35,9 +35,6 @@ class Pooled:
     parameters: Floats
     """Log SD and Fisher's z, by raters."""
     variances: Floats
-    adjusted: Floats
-    """Each read less its rater's level and its batch's mean."""
-    batch_mean: Floats
 
     @cached_property
     def loading(self) -> Floats:
@@ -70,7 +67,7 @@ def fit_pooled(reads: Reads) -> Pooled:
     parameters, variances = _climb(
         _Likelihood(reads, adjusted, batch_variance, reads.gram()), start
     )
-    return Pooled(reads, parameters, variances, adjusted, batch_mean)
+    return Pooled(reads, parameters, variances)
 
 
 def _loading_and_error(parameters: Floats) -> tuple[Floats, Floats]:
