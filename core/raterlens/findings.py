@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
 from typing import Any, ClassVar, Literal, Self
 
 import pandas as pd
+
+from raterlens import frames
 
 Needs = Literal["nobody", "pool", "partner", "check"]
 
@@ -37,9 +38,9 @@ def figures(*names: str, after: str | None = None, **traits: Any) -> tuple[Figur
 
 def table(*columns: str) -> Any:
     """A field of `Findings` that `Analysis.tables` exports by name. Blank, it has these columns."""
-    # Copying a frame takes a tenth of the time of building one.
-    blank = cache(lambda: pd.DataFrame(columns=columns))
-    return field(default_factory=lambda: blank().copy(), repr=False, metadata={"table": True})
+    return field(
+        default_factory=lambda: frames.blank(*columns), repr=False, metadata={"table": True}
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

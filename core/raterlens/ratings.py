@@ -14,6 +14,7 @@ from scipy import sparse
 
 from raterlens.anchors import Anchors
 from raterlens.errors import InputError
+from raterlens.frames import blank
 from raterlens.numerics.arrays import Bools, Floats, Ints, compact, per_row, repeated, taken
 from raterlens.numerics.groups import Groups
 from raterlens.plan import Plan
@@ -25,6 +26,8 @@ MOST_CATEGORIES = 41
 
 SMALLEST_SUBGROUP = 20
 """No figure is shown for a group with fewer responses, lest it point to a candidate."""
+
+_NO_NAME = pd.Index([""])
 
 Moment = str | datetime | np.datetime64
 
@@ -91,15 +94,15 @@ class Facet:
     labels: pd.Index
 
     def __post_init__(self) -> None:
-        if len(self.labels) == 1:
+        if self.size == 1:
             object.__setattr__(self, "codes", repeated(0, len(self.codes)))
 
     @classmethod
     def unnamed(cls, ratings: int) -> Self:
         """A stand-in for a facet that the data does not have."""
-        return cls(repeated(0, ratings), pd.Index([""]))
+        return cls(repeated(0, ratings), _NO_NAME)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.labels)
 
@@ -108,7 +111,7 @@ class Facet:
         return self.size > 1 or any(self.labels)
 
     def __getitem__(self, rows: Bools | Ints | slice) -> Self:
-        return replace(self, codes=taken(self.codes, rows))
+        return type(self)(taken(self.codes, rows), self.labels)
 
     def code_of(self, name: str) -> int:
         return cast(int, self.labels.get_loc(name))
@@ -151,15 +154,15 @@ class Ratings:
     true_score: Floats | None = None
     """The key of a validity paper, NaN on other ratings."""
     notes: tuple[str, ...] = ()
-    columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    columns: pd.DataFrame = field(default_factory=blank)
     """How the source was understood: each `column` and its `role`."""
-    set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
+    set_aside: pd.DataFrame = field(default_factory=blank)
     """What was not used: the `line`, the `reason`, and the cells of the columns in use."""
     unfit: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
     """For a task and criterion, how often each cell was set aside for missing its scale."""
-    conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    conditions: pd.DataFrame = field(default_factory=blank)
     """Condition codes given in independent reads: response, task, criterion, rater, code, time."""
-    training: pd.DataFrame = field(default_factory=pd.DataFrame)
+    training: pd.DataFrame = field(default_factory=blank)
     """The ratings of practice, qualification and calibration sets. No selection changes them."""
     layout: str = ""
     """How the source was laid out, in the words of `Choices.layout` where one applies."""
@@ -173,7 +176,7 @@ class Ratings:
     """What `select` chose these from. A final score rests on all of a paper's reads."""
     anchors: Anchors = field(default_factory=Anchors)
     """The values that a Facets specification fixes."""
-    rulings: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
+    rulings: pd.DataFrame = field(default_factory=blank, kw_only=True)
     """As `conditions`, for adjudications, back-reads and resolved reads, with their `read_type`."""
     subgroups: Mapping[str, Facet] = field(default_factory=dict)
     """For each trait of the authors, such as language background, each rating's group.
@@ -185,7 +188,7 @@ class Ratings:
     def __post_init__(self) -> None:
         # Most data has none of these, and at ten million ratings each would take 80 MB.
         for name in ("scale", "read_type", "reading"):
-            if not getattr(self, name).any():
+            if any((codes := getattr(self, name)).strides) and not codes.any():
                 object.__setattr__(self, name, repeated(0, len(self)))
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from raterlens.numerics.arrays import compact, known_mean_by, median_by
 from raterlens.numerics.groups import Groups, components
@@ -41,3 +42,11 @@ def test_one_link_among_thousands_of_others_joins_two_components():
     first, second = rng.integers(0, 5, (2, 5000)) + 5 * rng.integers(0, 3, 5000)
     first[1234], second[1234] = 2, 12
     assert components(first, second, 16).tolist() == [0] * 5 + [1] * 5 + [0] * 5 + [2]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_components_are_numbered_as_in_an_undirected_search(seed):
+    first, second = np.random.default_rng(seed).integers(0, 30, (2, seed + 5))
+    graph = sparse.coo_array((np.ones(len(first)), (first, second)), (30, 30))
+    expected = sparse.csgraph.connected_components(graph, directed=False)[1]
+    assert components(first, second, 30).tolist() == expected.tolist()

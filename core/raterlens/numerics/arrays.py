@@ -1,5 +1,6 @@
 """Array types, and the few array steps that every statistic shares."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+@lru_cache(typed=True)
 def repeated(value: float, length: int) -> NDArray[Any]:
     """A read-only array of one value, which takes no memory."""
     return np.broadcast_to(value, length)

@@ -40,7 +40,7 @@ class Groups:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.starts, append=len(self.index))
+        return np.concatenate([self.starts[1:], [len(self.index)]]) - self.starts
 
     @cached_property
     def _common_size(self) -> int:
@@ -49,6 +49,8 @@ class Groups:
 
     def total(self, values: Floats | Ints | Bools) -> Floats:
         """Each group's total."""
+        if self._common_size == 2:  # the usual design, and twice as quick as the product
+            return np.add(values[::2], values[1::2], dtype=float)
         if self._common_size:
             return values.reshape(-1, self._common_size) @ np.ones(self._common_size)
         return sum_by(self.index, values, len(self))
@@ -67,7 +69,7 @@ class Groups:
     ) -> sparse.csr_array:
         """A groups-by-columns matrix holding each row's value, or 1, in that row's column."""
         data = np.ones(len(column)) if values is None else values
-        bounds = np.append(self.starts, len(column))
+        bounds = np.concatenate([self.starts, [len(column)]])
         return sparse.csr_array((data, column, bounds), shape=(len(self), columns))
 
     def summed(self, column: Ints, columns: int, values: Floats | None = None) -> sparse.csr_array:
@@ -118,8 +120,9 @@ def components(first: Ints, second: Ints, nodes: int) -> Ints:
 
 
 def _components(first: Ints, second: Ints, nodes: int) -> Ints:
-    edges = compact(first * nodes + second)[0]
+    edges = compact(np.concatenate([first * nodes + second, second * nodes + first]))[0]
     bounds = np.searchsorted(edges, np.arange(nodes + 1) * nodes)
     entries = np.ones(len(edges)), edges % nodes, bounds
     graph: Any = sparse.csr_array(entries, shape=(nodes, nodes))
-    return connected_components(graph, directed=False)[1].astype(np.intp)
+    # Given both ways, the edges need no transposing, which would take longer than the search.
+    return connected_components(graph, connection="strong")[1].astype(np.intp)

@@ -60,7 +60,7 @@ def plus_diagonal(matrix: Matrix, diagonal: Floats | float) -> Matrix:
     """The square matrix with this added to its diagonal. A dense one is overwritten."""
     if _is_sparse(matrix):
         return matrix + sparse.diags_array(np.ones(matrix.shape[0]) * diagonal).tocsr()
-    np.einsum("ii->i", matrix)[:] += diagonal
+    matrix.flat[:: len(matrix) + 1] += diagonal
     return matrix
 
 

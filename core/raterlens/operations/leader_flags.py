@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from raterlens.frames import blank
 from raterlens.operations.back_reading import back_reading
 from raterlens.topics import Context, topic
 from raterlens.verdicts.flags import OFF_AS_LEADER, Flag, flag_table
@@ -32,7 +33,7 @@ def all_verdicts(context: Context) -> Verdicts:
 def leaders_who(context: Context, *have: str) -> pd.DataFrame:
     """The rows of the leaders who `have` one of these verdicts."""
     if (found := back_reading(context).back_reading) is None:
-        return pd.DataFrame()
+        return blank()
     return found.leaders[found.leaders["verdict"].isin(have)]
 
 

@@ -28,6 +28,7 @@ _FEW_DIFFICULTIES = 6
 _FEW_READERS = 6
 """For more readers of one cell, a product of matrices is quicker than taking them in pairs."""
 _REWEIGHTINGS = 12
+"""In each round. The first starts from a guess and has twice as many; an only one, four times."""
 _TOLERANCE = 0.005
 """In logits: a difficulty that moves less than this changes no expected share visibly."""
 
@@ -55,8 +56,8 @@ class MarginalFit(Fit):
         model = self.model
         log_weights = model.log_weights(self.parameters)
         steps = -np.diff(log_weights, axis=0)[model.exists[model.of_unit["owner"]].T[1:]]
-        low, high = np.quantile(steps, [0.01, 0.99]) + np.array([-3.5, 3.5])
-        variance = moments(category_chances(log_weights, float(np.median(steps)))[0])[1].mean()
+        low, middle, high = np.quantile(steps, [0.01, 0.5, 0.99]) + np.array([-3.5, 0, 3.5])
+        variance = moments(category_chances(log_weights, middle)[0])[1].mean()
         spacing = min(
             _WIDEST, 1.25 / np.sqrt(self._worth * variance * np.median(self._responses.sizes))
         )
@@ -72,19 +73,19 @@ class MarginalFit(Fit):
         for round_ in range(_MOST_ROUNDS):
             self._curves = Curves(self.model.log_weights(self.parameters), grid)
             lost = self._rated.by_response(self._curves.log_totals(self._worth))
-            sweeps = _REWEIGHTINGS * (4 if single_item else 1)
+            sweeps = _REWEIGHTINGS * (4 if single_item else 1 if round_ else 2)
             self._reweigh(_likelihood(totals, self._curves, lost), weights, sweeps)
             if single_item:
                 return True
             step = self._difficulty_step()
-            # A tenth of a standard error is as negligible, and thin data would creep on for ever.
-            negligible = np.maximum(_TOLERANCE, 0.1 / np.sqrt(self._information.diagonal))
-            if round_ > 1 and (np.abs(step) < negligible).all():
-                return self._information.converged
             # With scales of very different lengths, full steps can swing to and fro for ever.
             pace /= 2 if step @ previous < -0.8 * previous @ previous else 1
             self.parameters[self._difficulties] += pace * step.clip(-1.5, 1.5)
             previous = step
+            # A tenth of a standard error is as negligible, and thin data would creep on for ever.
+            negligible = np.maximum(_TOLERANCE, 0.1 / np.sqrt(self._information.diagonal))
+            if round_ and (np.abs(step) < negligible).all():
+                return self._information.converged
         return False
 
     def _reweigh(self, likelihood: Floats, weights: Floats, sweeps: int) -> None:

@@ -38,7 +38,7 @@ class PairwiseEstimate:
 def estimate_pairwise(model: Model) -> PairwiseEstimate:
     """The parameters that maximise the pairwise likelihood, and the severities' errors."""
     likelihood = _Likelihood(model)
-    parameters, converged = maximise(likelihood, model.evenly_spaced())
+    parameters, converged = maximise(likelihood, likelihood.start())
     severities = likelihood.severities(parameters)
     converged &= likelihood.information.converged
     return PairwiseEstimate(parameters, severities, converged, likelihood.design_effect())
@@ -78,7 +78,8 @@ class _Likelihood:
         self.count = sum_by(self.table, self.weight, len(self.kind))
         # The raters come first among the locations, then tasks and criteria, which drop out.
         self.locations = model.span["threshold"].start
-        self.possible, design = self._design(kinds)
+        owners, self.total = np.divmod(kinds, 2 * model.categories)
+        self.possible, design = self._design(owners)
         self.thresholds, self.to_thresholds = packed(design), packed(design.T.tocsr())
         self.outcomes = Outcomes(self.kind, self.possible)
         self.outcome_count = sum_by(
@@ -105,13 +106,12 @@ class _Likelihood:
         rest, other = np.divmod(keys, raters)
         return table, *np.divmod(rest, raters), other
 
-    def _design(self, kinds: Ints) -> tuple[Bools, sparse.csr_array]:
+    def _design(self, owners: Ints) -> tuple[Bools, sparse.csr_array]:
         """For each kind and first category: whether it can occur, and its thresholds' design."""
         model = self.model
-        owners, total = np.divmod(kinds[:, None], 2 * model.categories)
-        first, second = np.divmod(owners, model.owner.size)
+        first, second = np.divmod(owners[:, None], model.owner.size)
         own = np.arange(model.categories)
-        other = total - own
+        other = self.total[:, None] - own
         possible = (own <= model.top[first]) & (other >= 0) & (other <= model.top[second])
         # Thresholds are counted from 1 here, so that 0 can stand for none.
         number = model.is_inner * model.is_inner.cumsum().reshape(model.is_inner.shape)
@@ -131,6 +131,14 @@ class _Likelihood:
         """Each rater's total over the tables where they come first, less that over the others."""
         own, other = (sum_by(side, by_table, self.locations) for side in (self.own, self.other))
         return own - other
+
+    def start(self) -> Floats:
+        """Parameters to start from. A point below partners is about a gap between thresholds."""
+        model, parameters = self.model, self.model.evenly_spaced()
+        lead = 2 * self.given_total - self._net(self.count * self.total.take(self.kind))
+        met = sum(sum_by(side, self.count, self.locations) for side in (self.own, self.other))
+        parameters[: self.locations] = (-model.usual_gap * lead / (met + 1)).clip(-2, 2)
+        return parameters
 
     def __call__(self, parameters: Floats) -> tuple[float, Callable[[], Floats]]:
         severity, thresholds = parameters[: self.locations], parameters[self.locations :]
@@ -172,8 +180,9 @@ class _Likelihood:
     def _with_outcomes(self, chances: Floats, mean: Floats) -> sparse.csr_array:
         """Raters by outcomes: the covariance of a rater's net total with an outcome's count."""
         net, outcomes, starts = self._by_rater_and_kind
-        totals = [net @ ((category - mean) * chance) for category, chance in enumerate(chances)]
-        return outcomes.matrix(np.array(totals), starts)
+        apart = np.arange(len(chances))[:, None] - mean
+        apart *= chances
+        return outcomes.matrix((net @ apart.T).T, starts)
 
     @cached_property
     def _by_rater_and_kind(self) -> tuple[sparse.csc_array, Outcomes, Ints]:

@@ -1,5 +1,7 @@
 """Which units rated which responses, as a map in both directions."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
@@ -39,9 +41,13 @@ class Rated:
 
     def by_unit(self, by_response: Floats) -> Floats:
         """Each unit's total of the rows of the responses that it rated."""
-        for factor in reversed(self._factors):
-            by_response = factor.T @ by_response
+        for factor in self._transposed:
+            by_response = factor @ by_response
         return by_response
+
+    @cached_property
+    def _transposed(self) -> list[sparse.csc_array]:
+        return [factor.T for factor in reversed(self._factors)]
 
 
 def _sets_of_units(meetings: Meetings, of_rating: Ints) -> Ints:

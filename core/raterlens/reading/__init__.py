@@ -34,6 +34,8 @@ __all__ += ["Misfit", "misfits", "settled"]
 # For one that shows how a source was read.
 __all__ += ["ORIGIN"]
 
+_MANY_RATINGS = 200_000
+
 Progress = Callable[[float, str], None]
 
 
@@ -100,7 +102,8 @@ def read(
             source, name, stated, key_table, progress or (lambda *_: None), exact
         )
         # Arrow keeps the memory that it has freed, which for millions of names is a gigabyte.
-        pa.default_memory_pool().release_unused()
+        if len(ratings) > _MANY_RATINGS:
+            pa.default_memory_pool().release_unused()
     read_with = replace(settings.read, engines=ratings.plan.engines or stated.engines)
     return replace(ratings, settings=replace(settings, read=read_with))
 

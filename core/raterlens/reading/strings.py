@@ -3,6 +3,7 @@
 For each call pandas parses the pattern anew, and for some patterns it loops in Python.
 """
 
+import string
 from typing import Literal
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from raterlens.numerics.arrays import Bools
+from raterlens.numerics.arrays import Bools, Ints
 
 PADDING = " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
+_VISIBLE = string.ascii_letters + string.digits + string.punctuation
 _TEXT = pd.StringDtype("pyarrow", np.nan)
 
 
@@ -24,6 +26,24 @@ def to_arrow(text: pd.Index | pd.Series) -> pa.Array:
 def to_index(text: pa.Array) -> pd.Index:
     cells = pd.arrays.ArrowStringArray(text, dtype=_TEXT)  # type: ignore[call-arg]
     return pd.Index(cells, copy=False)
+
+
+def coded(text: pa.Array) -> tuple[Ints, pd.Index]:
+    """Each cell's position among the distinct cells, and those cells."""
+    # Names mostly come in runs, and hashing one takes five times as long as comparing two.
+    opens = np.ones(len(text), dtype=bool)
+    opens[1:] = pc.not_equal(text[1:], text[:-1]).fill_null(True)
+    has_runs = 2 * len(starts := np.flatnonzero(opens)) <= len(text)
+    found = (text.take(starts) if has_runs else text).dictionary_encode(null_encoding="encode")
+    codes = np.asarray(found.indices, dtype=np.intp)
+    codes = codes.repeat(np.diff(starts, append=len(text))) if has_runs else codes
+    return codes, to_index(found.dictionary)
+
+
+def is_made_of(text: pa.Array, characters: str) -> bool:
+    """True only if no cell holds any but these ASCII characters: a tenth of a search's time."""
+    # The third buffer of Arrow's layout holds every cell's bytes, and at times more.
+    return not bytes(text.buffers()[2] or b"").translate(None, characters.encode())
 
 
 def holds(text: pd.Index, part: str) -> Bools:
@@ -39,8 +59,16 @@ def matches(text: pd.Index | pd.Series, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(to_arrow(text), pattern))
 
 
+def are_codes(text: pd.Index) -> bool:
+    """Whether every cell is one word with a digit in it, such as R07."""
+    cells = to_arrow(text)
+    return pc.all(pc.and_not(pc.ascii_is_alnum(cells), pc.ascii_is_alpha(cells))).as_py() is True
+
+
 def evenly_spaced(text: pa.Array) -> pa.Array:
     """The text trimmed, with one plain space for each gap, and no invisible marks."""
+    if is_made_of(text, _VISIBLE):
+        return text
     text = pc.utf8_trim(text, PADDING)
     if pc.any(pc.match_substring_regex(text, r"  |[^ -~]")).as_py():
         text = pc.replace_substring_regex(text, r"[\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]", "")

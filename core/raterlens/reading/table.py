@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raterlens.numerics.arrays import Bools, Floats, Ints, compact, repeated
-from raterlens.reading.strings import PADDING, evenly_spaced, normalized, to_arrow, to_index
+from raterlens.reading.strings import PADDING, coded, evenly_spaced, normalized, to_arrow, to_index
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
 # As forms and rubrics write them: "3", "75%", "3 - Proficient", "3 (good)".
@@ -37,8 +37,7 @@ class Column:
         if cells.dtype.kind == "M":
             return cls(name, np.arange(len(cells)), pd.Index(cells))
         if isinstance(cells.dtype, pd.StringDtype):
-            coded = to_arrow(cells).dictionary_encode(null_encoding="encode")
-            return cls(name, np.asarray(coded.indices, dtype=np.intp), to_index(coded.dictionary))
+            return cls(name, *coded(to_arrow(cells)))
         is_whole = isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "i"
         if is_whole and (numbers := cells.to_numpy()).min(initial=0) >= 0:
             numbers, codes = compact(numbers)

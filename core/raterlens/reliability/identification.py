@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from raterlens.agreement.meetings import Pairs, group_sizes
-from raterlens.numerics.arrays import Bools, Ints, sum_by
+from raterlens.numerics.arrays import Bools, Ints, compact, sum_by
 from raterlens.numerics.groups import components
 
 _FEWEST_ON_ONE_SIDE = 10
@@ -37,7 +37,8 @@ def identify(pairs: Pairs) -> Identification:
     first, second = tree.row.astype(np.intp), tree.col.astype(np.intp)
     # Each rater and a mirror image: joining partners crosswise leaves the two sides apart.
     mirrored = components(np.r_[first, first + raters], np.r_[second + raters, second], 2 * raters)
-    side, group = mirrored[:raters], components(first, second, raters)
+    side, other_side = mirrored.reshape(2, -1)
+    group = compact(np.minimum(side, other_side))[1]
     within = (side[pairs.first] == side[pairs.second]) * pairs.responses
     identified = sum_by(group[pairs.first], within, raters)[group] >= _FEWEST_ON_ONE_SIDE
     across = sum_by(group[pairs.first], pairs.responses - within, raters)[group]

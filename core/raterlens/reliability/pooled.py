@@ -128,7 +128,7 @@ def _with_prior(information: tuple[Matrix, ...], precision: Floats) -> System:
 
 class _Likelihood:
     def __init__(self, reads: Reads, values: Floats, prior_variance: Floats) -> None:
-        self.reads, self.prior_variance, self.gram = reads, prior_variance, reads.gram()
+        self.reads, self.prior_variance, self.gram = reads, prior_variance, reads.gram
         self.read = reads.papers.incidence(reads.rater, reads.raters)
         self.scored = reads.papers.incidence(reads.rater, reads.raters, values)
         self.over_papers, self.times_scores = self.read.T, self.scored.T

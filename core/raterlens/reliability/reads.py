@@ -113,6 +113,7 @@ class Reads:
         """Each rating against the rest of its read: what the rater saw in this criterion."""
         return (self.centred - self.value[self.of_rating]) / self.unit[self.of_rating]
 
+    @cached_property
     def gram(self) -> Gram:
         return Gram(self.papers.incidence(self.rater, self.raters))
 

@@ -208,7 +208,7 @@ def _profile_error(reads: Reads) -> tuple[Floats, Floats]:
     excess = gap - usual * (1 + 1 / partners)
     ridge = float(np.fmax(ratio(excess.var(), (_PROFILE_VARIETY * usual) ** 2), 1))
     own = sum_by(reads.rater, 1 - 1 / partners**2, reads.raters) + ridge
-    system = System(reads.gram()(1 / (reads.papers.sizes - 1.0) ** 2), own)
+    system = System(reads.gram(1 / (reads.papers.sizes - 1.0) ** 2), own)
     estimate = usual + system.solve(sum_by(reads.rater, excess, reads.raters))
     return estimate.clip(0), excess.var() / system.diagonal
 

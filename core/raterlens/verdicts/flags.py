@@ -62,11 +62,18 @@ def wilson(share: Floats, count: Floats) -> tuple[Floats, Floats]:
 def flag_table(flags: list[Flag]) -> pd.DataFrame:
     """A row a flag: those still going on first, and the strongest evidence first among them."""
     ordered = sorted(flags, key=lambda flag: (flag.ended is not None, -flag.evidence))
+    return _as_rows(ordered) if ordered else _NO_FLAGS.copy(deep=False)
+
+
+def _as_rows(flags: list[Flag]) -> pd.DataFrame:
     columns = {
-        name: pd.array([getattr(flag, name) for flag in ordered], kind)
+        name: pd.array([getattr(flag, name) for flag in flags], kind)
         for name, kind in _TYPES.items()
     }
     return pd.DataFrame(columns, copy=False)
+
+
+_NO_FLAGS = _as_rows([])
 
 
 def covered_by(flag: Mapping[Any, Any] | pd.Series, ratings: Ratings, rows: Ints) -> Bools:

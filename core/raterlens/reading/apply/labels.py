@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,19 @@ import pyarrow.compute as pc
 from raterlens.errors import InputError
 from raterlens.numerics.arrays import Bools, Ints
 from raterlens.ratings import Facet
-from raterlens.reading.strings import among, holds, matches, normalized, to_arrow, to_index
+from raterlens.reading.strings import (
+    among,
+    holds,
+    is_made_of,
+    matches,
+    normalized,
+    to_arrow,
+    to_index,
+)
 from raterlens.reading.table import Column
 from raterlens.wording import quoted
 
+_ONE_CASE = ascii_uppercase, ascii_lowercase
 _WHOLE_FLOAT = r"^(\d+\.0)?$"
 _ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!", "#NV")
 _PLACEHOLDERS = ("NULL", "null", "\\N", "None", "NaN", "nan", "N/A", "n/a", "Unknown", "unknown")
@@ -83,6 +93,8 @@ def refuse_shortened_numbers(column: Column) -> None:
 
 def _shared_spellings(text: pd.Index) -> pd.Index | None:
     """The names without case, width, spaces, a full stop or ".0"; None if they then all differ."""
+    if any(is_made_of(to_arrow(text), letters + digits + "-_") for letters in _ONE_CASE):
+        return None
     narrow = to_arrow(normalized(to_arrow(text), "NFKC"))
     plain = pc.replace_substring(pc.utf8_lower(narrow), " ", "")
     for ending in (".", ".0"):
@@ -93,7 +105,7 @@ def _shared_spellings(text: pd.Index) -> pd.Index | None:
 
 def _natural_order(labels: pa.Array) -> Ints:
     names = labels.to_pylist()
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), n.casefold()) for n in names]
+    padded = [re.sub(r"\d+", lambda number: number[0].zfill(20), n.casefold()) for n in names]
     return np.array(sorted(range(len(names)), key=lambda at: (padded[at], names[at])), np.intp)
 
 

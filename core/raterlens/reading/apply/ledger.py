@@ -9,6 +9,7 @@ import pandas as pd
 
 from raterlens.choices import ORIGIN
 from raterlens.errors import InputError
+from raterlens.frames import blank
 from raterlens.numerics.arrays import Bools, Ints
 from raterlens.reading.apply.blocks import Block
 from raterlens.reading.table import Column, Table
@@ -76,7 +77,7 @@ class Ledger:
         own = ["line", "reason"]
         headings = own + [f"{c.name} (source)" if c.name in own else c.name for c in columns]
         if not len(ratings := np.flatnonzero(~self.kept)):
-            return pd.DataFrame(np.empty((0, len(headings)), dtype=object), columns=headings)
+            return blank(*headings)
         ratings = ratings[np.argsort(self.rows(ratings), kind="stable")]
         rows = self.rows(ratings)
         reasons = pd.Index([reason.value for reason in Reason])[self._reason[ratings]]

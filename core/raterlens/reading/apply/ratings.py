@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from raterlens.frames import blank
 from raterlens.numerics.arrays import Bools, Ints, compact, repeated
 from raterlens.plan import Plan
 from raterlens.ratings import Ratings, ReadType
@@ -55,7 +56,7 @@ def apply(
     coded = standing_codes(cells, occasion, time, scores, is_keyed, ledger)
     ledger.require_some()
     order, reading = settle_repeats(cells, occasion, time, is_keyed, ledger)
-    training = pd.DataFrame()
+    training = blank()
     if (apart := cells.is_training[order]).any():
         rows = np.append(
             order[apart], np.flatnonzero(coded & scores.surely_coded & cells.is_training)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from raterlens.choices import Choices
 from raterlens.errors import QuestionError
+from raterlens.frames import blank
 from raterlens.numerics.arrays import Bools, Floats, Ints, compact
 from raterlens.ratings import ReadType, Scale
 from raterlens.reading.apply.cells import Cells
@@ -135,7 +136,7 @@ def rulings(
         for why, own in later.items()
         if why < ReadType.PRACTICE
     ]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    return pd.concat(parts, ignore_index=True) if parts else blank()
 
 
 def _rubrics(entries: Entries, scoring: Scoring, ledger: Ledger) -> dict[StatedScale, Ints]:

@@ -57,7 +57,7 @@ def unwrapped(table: Table) -> Table:
 
 
 def _unwrapped(column: Column) -> Column:
-    tried = column.values.array[:_VALUES_TRIED] if column.values.dtype.kind == "O" else ()
+    tried = column.values.array[:_VALUES_TRIED].tolist() if column.values.dtype.kind == "O" else ()
     if not any(re.match(_WRAPPED, str(value)) for value in tried):
         return column
     return replace(column, values=column.text.str.replace(_WRAPPED, r"\1", regex=True))

@@ -1,6 +1,6 @@
 """Which raters are automated scorers, from their names and their behaviour together.
 
-An engine gets no flag and sets no standard, so to take a person for one is the worse mistake.
+An engine gets no verdict and sets no standard, so to take a person for one is the worse mistake.
 """
 
 import re

@@ -16,7 +16,7 @@ from raterlens.reading.apply.read_types import THIRD
 from raterlens.reading.names import STATISTIC, SUMMARY, TOTAL, has_word, kind_of, plain
 from raterlens.reading.scales import grades
 from raterlens.reading.scales.grids import TELLING_ROWS, on_grid
-from raterlens.reading.strings import matches
+from raterlens.reading.strings import are_codes, matches
 from raterlens.reading.suggest.draft import Draft
 from raterlens.reading.suggest.evidence import EXCEPTIONS, RANGE_SLACK, nearly_all, repeats
 from raterlens.reading.suggest.exports import earlier_exports
@@ -28,6 +28,7 @@ _VOID = r"void(ed)?|cancell?ed|deleted|invalid(ated)?|annulled|discarded|superse
 _PERHAPS_VOID = r"rejected|withdrawn|draft|test|excluded"
 _TICKED = rf"1|true|yes|y|x|[\u2713\u2714\u2611\u2705\u221a]\ufe0f?|{_VOID}"
 _UNTICKED = rf"0|false|no?|none|ok|valid|\u2610|{grades.NO_SCORE}"
+_HINT = rf"(?i)^([a-z]+[ _]){{0,2}}({STATISTIC})([ _][a-z]+){{0,2}}\W*$"
 _MOST_LABELS, _MOST_FOOTERS, _MOST_STATUSES = 20, 3, 200
 _EXAMPLES = {"Example 1", "Example 2"}
 
@@ -163,7 +164,7 @@ def _void(draft: Draft, column: Column) -> Points:
 def _summaries(draft: Draft, cells: Cells, role: str, kept: Bools) -> list[str]:
     """The labels whose scores are worked out from those of the other labels."""
     facet, name = cells.facets[role], cells.columns[role].names[0]
-    hinted = matches(facet.labels, rf"(?i)^([a-z]+[ _]){{0,2}}({STATISTIC})([ _][a-z]+){{0,2}}\W*$")
+    hinted = np.zeros(facet.size, bool) if are_codes(facet.labels) else matches(facet.labels, _HINT)
     is_person = role in ("response", "rater")
     may_have_footer = (
         is_person and cells.blocks[0].rows is not None and len(cells.table) > TELLING_ROWS
