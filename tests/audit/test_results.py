@@ -176,3 +176,40 @@ def test_a_year_of_validity_papers_alone_has_no_cohort(year):
     both = [read(keyed("v", 5, 5)), read(EARLIER, keyed("v", 5, 4))]
     found = raterlens.compare(*both[:: 1 if year == "then" else -1], common=True)
     assert np.isnan([found.cohort, found.pass_rates(3.5)[f"pass_{year}"].item()]).all()
+
+
+def chosen(one, other, combine, tolerance_on):
+    """The higher or lower of two reads: of each criterion, or of each paper by its total."""
+    gap = one - other
+    if tolerance_on == "total":
+        gap = gap.reshape(-1, 2, 2).sum(axis=2).repeat(2, axis=1)
+    return np.where((gap > 0) == (combine == "higher"), one, other).mean(axis=1)
+
+
+@pytest.mark.parametrize("tolerance_on", ["total", "criterion"])
+@pytest.mark.parametrize("combine", ["higher", "lower"])
+def test_passes_take_the_read_that_the_rule_takes(combine, tolerance_on):
+    rule, how = FinalRule(combine=combine, tolerance_on=tolerance_on), (combine, tolerance_on)
+    ours = engine_row(rows("a", [*THEN, ENGINE], "ABM"), rule=rule, mark=3.5)
+    with_engine = [chosen(person, ENGINE, *how) for person in THEN]
+    assert ours[PASSES].tolist() == passes_by_hand(chosen(*THEN, *how), with_engine, 3.5)
+    rates = raterlens.compare(read(EARLIER), read(LATER, rule=rule)).pass_rates(3.5).iloc[0]
+    assert rates[["pass_then", "pass_now"]].tolist() == pytest.approx(
+        [(chosen(*reads, *how) >= 3.5).mean() for reads in (THEN, NEW)]
+    )
+
+
+def test_where_the_first_read_stands_a_second_by_an_engine_changes_no_result():
+    table = rows("a", [*THEN, ENGINE], "ABM")
+    table["read_type"] = np.where(table["rater"] == "B", "first", "second")
+    ours = engine_row(table, rule=FinalRule(combine="first"), mark=3.5)
+    first = THEN[1].mean(axis=1)
+    assert ours[PASSES].tolist() == passes_by_hand(first, [first], 3.5)
+
+
+def test_a_year_s_passes_follow_its_adjudications():
+    ruled = rows("b", np.full((1, 80, 4), 6), "L").assign(read_type="adjudication")
+    later = read(rows("b", NEW).assign(read_type=""), ruled)
+    passes = (np.arange(200) < 80) | (NEW.mean(axis=(0, 2)) >= 3.5)
+    rates = raterlens.compare(read(EARLIER), later).pass_rates(3.5)
+    assert rates["pass_now"].item() == pytest.approx(passes.mean())

@@ -1,4 +1,4 @@
-"""Candidates' final scores under the programme's rule, had some cells been given other scores."""
+"""Candidates' final scores under the programme's rule, as read or had others read some cells."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +8,9 @@ import pandas as pd
 
 from raterlens.numerics.arrays import Bools, Floats, Ints, ratio
 from raterlens.operations.finals import Papers
+from raterlens.operations.settling import Settling
 from raterlens.ratings import Ratings, ReadType
+from raterlens.verdicts.evidence import times
 
 
 class Results:
@@ -16,6 +18,7 @@ class Results:
 
     A pass mark applies to all of a candidate's work, so their other cells keep their final scores.
     Validity papers give no result, nor does a candidate whose other work is missing or unsettled.
+    Discrepant reads of these cells are combined as if close: to drop them would bias a pass rate.
     """
 
     def __init__(self, papers: Papers, ratings: Ratings, rows: Ints) -> None:
@@ -26,11 +29,35 @@ class Results:
         self._paper = papers.counted.papers.index[self._cell]
         self._candidate = papers.by_candidate.index[self._paper]
 
-    def final(self, scores: Floats) -> Floats:
-        """Each result, in the terms of a pass mark, if the cells had these scores."""
+    def as_read(self) -> Floats:
+        """Each result, in the terms of a pass mark, from the reads that were made."""
+        return self._final(self._papers.settling) if len(self._cell) else np.zeros(0)
+
+    def if_read_by(self, *reads: Ratings) -> Floats:
+        """Each result if the cells had only these reads, each of which has a rating a cell."""
         if not len(self._cell):
             return np.zeros(0)
-        return self._of_everyone(scores[self._counts])[self._has_result]
+        counted = self._papers.counted
+        others = counted.rows.assign(cell=counted.cells.index)
+        rows = pd.concat([others[~others["cell"].isin(self._cell)], *map(self._as_rows, reads)])
+        rule = replace(counted.rule, engine="counts")
+        rows = rows.sort_values("cell", kind="stable")
+        return self._final(Settling(replace(counted, rows=rows, rule=rule)))
+
+    def _as_rows(self, read: Ratings) -> pd.DataFrame:
+        """The read's ratings as rows of `Counted`, with their `cell`."""
+        counted, read = self._papers.counted, read.take(self._counts)
+        return counted.rows.iloc[counted.cells.starts[self._cell]].assign(
+            rater=counted.labels["rater"].get_indexer(read.rater.labels)[read.rater.codes],
+            score=read.score,
+            kind=read.read_type,
+            time=times(read),
+            cell=self._cell,
+        )
+
+    def _final(self, settling: Settling) -> Floats:
+        finals = self._of_everyone(settling.provisional[self._cell])[self._has_result]
+        return finals[np.isfinite(finals)]
 
     @cached_property
     def worth(self) -> Floats:

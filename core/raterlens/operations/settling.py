@@ -260,12 +260,17 @@ class Settling:
         return np.where(is_ruled_coded, Source.CONDITION_CODE, found)
 
     @cached_property
-    def value(self) -> Floats:
-        """Each cell's score; NaN while it is open."""
+    def provisional(self) -> Floats:
+        """Each cell's score, with discrepant reads combined as if they were close."""
         value = self.cells.total(self.share * np.nan_to_num(self.counted["score"]))
         coded = np.nan if self.rule.code_score is None else self.rule.code_score
         value[self.source == Source.CONDITION_CODE] = coded
-        return np.where(self.source > Source.CONDITION_CODE, np.nan, value)
+        return np.where(self.source == Source.DISPUTED_CODE, np.nan, value)
+
+    @cached_property
+    def value(self) -> Floats:
+        """Each cell's score; NaN while it is open."""
+        return np.where(self.source == Source.DISCREPANT, np.nan, self.provisional)
 
 
 def _numbered(first: Ints, second: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """What would become of reliability and of passes if an engine took the second read."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -33,14 +34,14 @@ def as_second_reader(context: Context, paired: Paired) -> dict[str, float]:
         return {"read_twice": len(responses)}
     # Where more than two people read, the pair turns with the response, so that all count alike.
     starts, sizes = paired.cells.starts[twice], paired.cells.sizes[twice]
-    reads = [paired.people.score[starts + (responses.index + turn) % sizes] for turn in (0, 1)]
-    reads.append(engine.on_scale)
+    reads = [paired.people.take(starts + (responses.index + turn) % sizes) for turn in (0, 1)]
+    reads.append(replace(engine, score=engine.on_scale))
     papers = Groups.of(engine.response.codes, engine.task.codes)
-    by_paper = np.array([papers.mean(scores) for scores in reads])
+    by_paper = np.array([papers.mean(read.score) for read in reads])
     figures = (
         len(responses),
         *_reliabilities(by_paper, engine.task.codes[papers.starts]),
-        *_passes(_finals(context, engine, reads), context.settings.pass_mark),
+        *_passes(_finals(context, reads), context.settings.pass_mark),
     )
     return dict(zip(COLUMNS, figures, strict=True))
 
@@ -59,13 +60,16 @@ def _reliabilities(reads: Floats, task: Ints) -> Floats:
     return ratio(with_true**2, true * variance).clip(max=1)
 
 
-def _finals(context: Context, cells: Ratings, reads: list[Floats]) -> Floats:
+def _finals(context: Context, reads: list[Ratings]) -> Floats:
     """Rows of candidates' final scores: by both people, then by each of them with the engine."""
     try:
-        results = Results(settled_papers(context), cells, np.arange(len(cells)))
+        results = Results(settled_papers(context), reads[0], np.arange(len(reads[0])))
     except NotEstimableError:
         return np.zeros((3, 0))
-    return np.array([results.final((one + other) / 2) for one, other in combinations(reads, 2)])
+    if context.settings.finals.combine == "first":
+        # The first read stands, whoever makes the second.
+        return np.tile(results.if_read_by(*reads[:2]), (3, 1))
+    return np.array([results.if_read_by(*pair) for pair in combinations(reads, 2)])
 
 
 def _passes(finals: Floats, mark: float | None) -> tuple[float, ...]:

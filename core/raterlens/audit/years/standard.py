@@ -117,11 +117,8 @@ class Standard:
     @cached_property
     def _finals(self) -> tuple[Floats, Floats]:
         """The final scores of the earlier candidates, and of the new."""
-        then, is_old = self._then, self._then.is_candidates
-        return (
-            self._results_of(then, is_old).final(then.score[is_old]),
-            self._new_results.final(self._now.score[self._is_new]),
-        )
+        earlier = self._results_of(self._then, self._then.is_candidates)
+        return earlier.as_read(), self._new_results.as_read()
 
     @cached_property
     def _final_shifts(self) -> Floats:
