@@ -28,7 +28,7 @@ def ask_pass_mark(ratings: Ratings, settings: Settings) -> None:
     low, high = score_range(ratings.unselected, settings.finals)
     controls.start_from("pass mark", {"pass_mark": settings.pass_mark})
     st.number_input(
-        f"Pass mark, as a {settings.finals.scored_as} score from {low:g} to {high:g}",
+        f"Pass mark, as a final score from {low:g} to {high:g}",
         low,
         high,
         value=None,

@@ -71,3 +71,9 @@ def test_a_workbook_under_pseudonyms_keeps_the_weights_and_not_their_names(frame
     assert not [name for name in ("Ideas", "Mr Ng", "R01") if name in text]
     finals = [row[2] for row in list(book["Final scores"].values)[1:] if row[2] is not None]
     assert sorted(finals) == pytest.approx(sorted(result.finals["final"].dropna()))
+
+
+def test_the_pass_mark_for_summed_reads_is_not_called_a_mean(start, frame):
+    app = visit(start(frame), "candidates")
+    app.selectbox(key="rule combine").select("sum").run()
+    assert app.number_input(key="pass_mark").label == "Pass mark, as a final score from 2 to 12"
