@@ -191,3 +191,31 @@ def test_a_log_that_answers_no_flag_needs_no_second_analysis(severe, monkeypatch
     found = analysed(frame).follow_up([replace(entry, concerns=())])
     assert found.actions["outcome"].tolist() == ["no flag"]
     assert set(found.flags["state"]) == {"new"}
+
+
+@pytest.mark.parametrize(
+    ("action", "concerns"), [("spoke to", ()), ("retrained", ("halo",)), ("resumed", ("severe",))]
+)
+def test_only_a_new_action_on_a_flag_puts_it_back_in_hand(severe, action, concerns):
+    frame, entry = severe
+    later = Entry("R02", action, moment(frame, 1) + timedelta(hours=1), concerns)
+    flag = analysed(frame).follow_up([entry, later]).flags.iloc[0]
+    assert flag[["state", "action", "acted"]].tolist() == ["continues", "retrained", entry.time]
+
+
+def test_resuming_a_rater_who_has_not_scored_since_leaves_the_flag_in_hand(severe):
+    frame, entry = severe
+    log = [replace(entry, action="paused"), replace(entry, action="resumed", number=2)]
+    flag = analysed(frame[frame["time"] <= entry.time]).follow_up(log).flags.iloc[0]
+    assert flag[["state", "action"]].tolist() == ["in hand", "resumed"]
+
+
+def test_one_who_gave_only_condition_codes_has_a_row_at_the_close():
+    frame = simulate(Design(60, 4), 1).ratings
+    codes = frame.head(2).assign(rater=["Ann", "Lee"], score="Blank", read_type=["", "backread"])
+    table = analysed(pd.concat([frame, codes])).at_close(
+        [Entry("Ann", "stopped", datetime(2026, 6, 1))]
+    )
+    rows = table.loc[["Ann", "Lee"], ["status", "reads", "flags"]]
+    assert rows.to_numpy().tolist() == [["not judged", 0, ()]] * 2
+    assert table["last_action"].dropna().to_dict() == {"Ann": "stopped"}

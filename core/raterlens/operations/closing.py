@@ -7,7 +7,15 @@ import pandas as pd
 
 from raterlens.log import Entry, standing
 from raterlens.operations.compliance import compliance
-from raterlens.operations.follow_up import FollowUp, answered, follow_up, in_order, kind_of, naming
+from raterlens.operations.follow_up import (
+    GOOD_OUTCOMES,
+    FollowUp,
+    answered,
+    follow_up,
+    in_order,
+    kind_of,
+    naming,
+)
 from raterlens.operations.qualifying import qualifying
 from raterlens.operations.rolling import rolling
 from raterlens.overview import overview
@@ -16,14 +24,13 @@ from raterlens.topics import Context
 _FIGURES = ["status", "checked", "typical_error", "level", "exact", "validity_exact"]
 _STANDARDS = {"meets": "met", "misses": "missed", "too few to tell": "open"}
 _ENDINGS = {"new": "not answered", "in hand": "in hand", "continues": "continues", "ended": "ended"}
-_GOOD = ("cleared", "not seen again")
 
 
 def at_close(context: Context, log: tuple[Entry, ...]) -> pd.DataFrame:
     """Each rater's `reads`, accuracy, standards met, missed and open, `flags` and `last_action`.
 
     `qualification` is their result on qualification sets, and `rolling_stops` how often the rolling
-    rule stopped them. Those who took sets and never scored have a row too.
+    rule stopped them. Those who only took sets, or gave only condition codes, have a row too.
 
     `flags` pairs each kind with how it ended: "not answered", "in hand", "continues", "ended",
     "cleared", "not seen again" or, for one that only the log remembers, "no longer flagged".
@@ -48,9 +55,10 @@ def at_close(context: Context, log: tuple[Entry, ...]) -> pd.DataFrame:
 
 
 def _with_rules(table: pd.DataFrame, context: Context) -> pd.DataFrame:
-    """The table with what the sets and the rolling rule found, and those who took only sets."""
+    """The table with what the sets and the rolling rule found, and those who gave no score."""
     sets, stopped = qualifying(context).standings.set_index("rater"), rolling(context).rolling
-    if len(others := sets.index.unique().difference(table.index)):
+    coders = pd.Index(context.ratings.every_code.get("rater", []), dtype="str", name="rater")
+    if len(others := sets.index.append(coders).unique().difference(table.index)):
         unscored = {"status": "not judged", "reads": 0, "checked": 0, "flags": [()] * len(others)}
         table = pd.concat([table, pd.DataFrame(unscored, others)])
     return table.assign(
@@ -62,7 +70,7 @@ def _with_rules(table: pd.DataFrame, context: Context) -> pd.DataFrame:
 def _endings(name: str, followed: FollowUp, concerns: list[str]) -> Iterator[tuple[str, str]]:
     flags, outcome = naming(followed.flags, name), followed.actions["outcome"].get(name)
     for kind, state in zip(flags["kind"], flags["state"], strict=True):
-        yield kind, outcome if state == "in hand" and outcome in _GOOD else _ENDINGS[state]
+        yield kind, outcome if state == "in hand" and outcome in GOOD_OUTCOMES else _ENDINGS[state]
     for concern in concerns:
         if concern not in flags["concern"].array:
             yield kind_of(concern), "no longer flagged"

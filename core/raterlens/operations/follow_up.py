@@ -2,11 +2,13 @@
 
 A rater is picked out for their worst reads, so later ones would look better whatever was done
 (regression to the mean). A verdict therefore compares nothing with the past: the raters are judged
-afresh, by the usual tests and bars, as if each had begun at their latest entry in the log.
+afresh, by the usual tests and bars, as if each had begun at their latest entry in the log. A flag
+that continued after the last action on it is not put back in hand by an entry on something else.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -22,13 +24,15 @@ from raterlens.verdicts.flags import ENOUGH_FOR_A_VERDICT, OFF_AS_LEADER
 _STATE_TYPES = {"state": "str", "action": "str", "acted": "datetime64[us]"}
 _RULED_OUT_BY_FINE = ("severe", "lenient", "central", "extreme", "erratic", "reversed")
 """The status "fine" says nothing of the other kinds, which have tests of their own."""
+GOOD_OUTCOMES = ("cleared", "not seen again")
 
 
 @dataclass(frozen=True, eq=False)
 class FollowUp:
     flags: pd.DataFrame
     """The analysis's flags, each with its `concern` and `state`: "new", "in hand", "continues" or
-    "ended". `action` and `acted` are the latest entry on one that has been answered."""
+    "ended". `action` and `acted` are the latest entry that names it or, if it continues, the
+    action that it has outlasted."""
     actions: pd.DataFrame
     """For each rater in the log: the latest `action`, its `time`, the `reads_since` and how many
     were `checked_since`, the `level_before`, the `level_since` in points with its 95% interval
@@ -55,7 +59,14 @@ def follow_up(context: Context, log: tuple[Entry, ...]) -> FollowUp:
     ]
     off_work = {e.rater: OFF_WORK[e.action] for e in entries if e.action in OFF_WORK}
     actions["off_work"] = [off_work.get(name, "") for name in actions.index]
-    rows = [_state(flag, answers, actions, afresh) for flag in flags.to_dict("records")]
+    records = flags.to_dict("records")
+    named = [_entries_on(flag, entries) for flag in records]
+    ongoing = [own for own, flag in zip(named, records, strict=True) if pd.isna(flag["ended"])]
+    shown = _shown_since(context, [_last_action(own) for own in ongoing if own], latest, actions)
+    rows = [
+        _state(flag, own, shown, afresh, context.ratings)
+        for flag, own in zip(records, named, strict=True)
+    ]
     states = pd.DataFrame(rows, flags.index, list(_STATE_TYPES)).astype(_STATE_TYPES)
     return FollowUp(flags.join(states), actions)
 
@@ -148,19 +159,52 @@ def _leans_as_before(work: Mapping[Any, Any]) -> bool:
     return low <= work["level_before"] <= high and not low <= 0 <= high
 
 
+def _entries_on(flag: Mapping[Any, Any], entries: list[Entry]) -> list[Entry]:
+    """The entries that name this flag, on either of its raters."""
+    pair = {flag["rater"], flag["partner"]}
+    return [e for e in entries if e.rater in pair and flag["concern"] in e.concerns]
+
+
+def _last_action(entries: list[Entry]) -> Entry:
+    """The latest of a flag's entries that did something about it, which to resume does not."""
+    return next((e for e in reversed(entries) if e.action != "resumed"), entries[0])
+
+
+def _shown_since(
+    context: Context, entries: list[Entry], latest: Mapping[str, Entry], actions: pd.DataFrame
+) -> dict[Entry, frozenset[str]]:
+    """The concerns that the reads since each entry raise, where its rater has a later entry.
+
+    It costs an analysis, so it is skipped with no read between the two, or after a good outcome.
+    """
+    earlier: dict[str, list[Entry]] = {}
+    for entry in dict.fromkeys(entries):
+        if entry != latest[entry.rater] and actions["outcome"][entry.rater] not in GOOD_OUTCOMES:
+            earlier.setdefault(entry.rater, []).append(entry)
+    shown: dict[Entry, frozenset[str]] = {}
+    for batch in zip_longest(*earlier.values()):
+        since = {entry.rater: entry for entry in batch if entry}
+        reads = work_since(context, since)["reads_since"]
+        if since := {n: e for n, e in since.items() if reads[n] > actions["reads_since"][n]}:
+            shown |= {since[n]: later.concerns for n, later in _afresh(context, since).items()}
+    return shown
+
+
 def _state(
     flag: Mapping[Any, Any],
-    answers: Mapping[str, set[str]],
-    actions: pd.DataFrame,
+    entries: list[Entry],
+    shown: Mapping[Entry, frozenset[str]],
     afresh: Mapping[str, _Afresh],
+    ratings: Ratings,
 ) -> tuple[str, Any, Any]:
-    """The flag's state, and the latest action on it with its time."""
-    state, action, acted = "new", None, pd.NaT
-    pair = flag["rater"], flag["partner"]
-    if names := [name for name in pair if flag["concern"] in answers.get(name, ())]:
-        name = max(names, key=actions["time"].__getitem__)
-        action, acted = actions["action"][name], actions["time"][name]
-        if flag["concern"] in afresh[name].concerns:
+    """The flag's state, and the action that `FollowUp.flags` gives for it with its time."""
+    state, action, acted = "new", None, None
+    if entries:
+        last = _last_action(entries)
+        continues = flag["concern"] in afresh[last.rater].concerns.union(shown.get(last, ()))
+        entry = last if continues else entries[-1]
+        action, acted = entry.action, ratings.on_own_clock(entry.time)
+        if continues:
             state = "continues"
         # No entry can have answered a fault that began after it.
         elif not flag["began"] > acted:
