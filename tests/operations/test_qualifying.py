@@ -209,3 +209,23 @@ def test_sets_go_under_pseudonyms_with_a_selection():
     hidden = pseudonymise(ratings.select(tasks=["One"])).ratings
     found = raterlens.qualify(hidden, Settings(qualification=RULE)).attempts
     assert found[["set", "result"]].to_numpy().tolist() == [["Set X1", "fail"]]
+
+
+@pytest.mark.parametrize("paper", [0, 3])
+def test_a_correction_after_a_finished_set_opens_no_attempt(paper):
+    mended = taken(0, 1, first=paper)
+    late = mended.assign(time=pd.Timestamp("2026-03-02 09:45"))
+    assert results(taken(4, day=2), late) == results(taken(4), mended) == [(1, "pass")]
+    assert results(taken(5, day=1), taken(4, day=2), late) == [(1, "fail"), (2, "pass")]
+
+
+def test_a_retake_that_has_only_begun_mends_no_failed_attempt():
+    begun = [(1, "fail"), (2, "incomplete")]
+    assert results(taken(4, day=1), taken(0, 1, day=2)) == begun
+    two = taken(0, 2).assign(time=pd.date_range("2026-03-01 10:00", periods=2, freq="2min"))
+    assert results(taken(4, day=1), two) == begun
+
+
+def test_a_set_of_one_paper_comes_round_as_a_new_attempt():
+    again = taken(0, 1).assign(time=pd.Timestamp("2026-03-01 11:00"))
+    assert results(taken(1, 1, day=1), again, rule=SetRule(1, 1)) == [(1, "fail"), (2, "pass")]

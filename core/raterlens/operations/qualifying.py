@@ -96,27 +96,24 @@ def _in_attempts(reads: pd.DataFrame, rule: SetRule | None) -> pd.DataFrame:
 
 
 def _with_rounds(reads: pd.DataFrame) -> pd.DataFrame:
-    """The reads as they were made, with how often each cell had come round before as `again`."""
+    """The reads as they were made, with how often each cell had come round before as `again`.
+
+    A `sitting` is a stretch of an occasion that has no night's break in it.
+    """
     reads = reads.sort_values("time", kind="stable")
     again = reads.groupby([*_OCCASION, *_PAPER, "criterion"]).cumcount()
-    return reads.assign(again=again).sort_values([*_OCCASION, "time", "again", *_PAPER])
+    reads = reads.assign(again=again).sort_values([*_OCCASION, "time", "again", *_PAPER])
+    opens = ~reads.duplicated(_OCCASION) | (reads["time"].diff() >= _BREAK)
+    return reads.assign(sitting=opens.cumsum())
 
 
 def _corrected(reads: pd.DataFrame) -> pd.DataFrame:
-    """The reads less those put right in mid-set: of the only paper to come round in a sitting."""
-    paper, sitting = reads.groupby(_PAPER).ngroup(), _sittings(reads)
-    is_alone = paper.where(reads["again"] > 0).groupby(sitting).transform("nunique") == 1
-    goes_on = reads["again"].groupby(sitting).transform("last") == 0
-    is_replaced = reads.assign(sitting=sitting).duplicated(
-        ["sitting", *_PAPER, "criterion"], "last"
-    )
-    return reads[~(is_replaced & is_alone & goes_on & reads["time"].notna())]
-
-
-def _sittings(reads: pd.DataFrame) -> pd.Series:
-    """A number for each stretch of an occasion that has no night's break in it."""
-    is_first = ~reads.duplicated(_OCCASION)
-    return (is_first | (reads["time"].diff() >= _BREAK)).cumsum()
+    """The reads less those put right: of the only paper, among several, read twice in a sitting."""
+    paper, sitting = reads.groupby(_PAPER).ngroup(), reads["sitting"]
+    is_replaced = reads.duplicated(["sitting", *_PAPER, "criterion"], "last")
+    is_alone = paper.where(is_replaced).groupby(sitting).transform("nunique") == 1
+    has_others = paper.groupby(sitting).transform("nunique") > 1
+    return reads[~(is_replaced & is_alone & has_others)]
 
 
 def _round_by_time(reads: pd.DataFrame, size: int) -> pd.Series:
@@ -125,7 +122,7 @@ def _round_by_time(reads: pd.DataFrame, size: int) -> pd.Series:
     They are in the latest round, or else open the next, if that begins in the same sitting and
     the latest was a whole set before it.
     """
-    so_far, sitting = reads.groupby(_OCCASION)["again"].cummax(), _sittings(reads)
+    so_far, sitting = reads.groupby(_OCCASION)["again"].cummax(), reads["sitting"]
     rounds = reads.assign(again=so_far)
     is_new = ~rounds.duplicated([*_OCCASION, "again", *_PAPER])
     done = rounds.assign(is_new=is_new).groupby([*_OCCASION, "again"])["is_new"].cumsum() - is_new
@@ -138,7 +135,7 @@ def _after_a_whole_set(reads: pd.DataFrame, size: int) -> pd.Series:
 
     A break in the middle of a set starts nothing.
     """
-    is_break = (reads.groupby("run")["time"].diff() >= _BREAK) & ~reads["is_named"]
+    is_break = (reads.groupby("run")["sitting"].diff() > 0) & ~reads["is_named"]
     is_new = ~reads.duplicated(["run", "response", "task"])
     in_run = is_new.groupby(reads["run"]).cumsum().shift()
     in_sitting = is_new.groupby([reads["run"], is_break.cumsum()]).cumsum().shift()
