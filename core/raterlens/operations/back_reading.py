@@ -7,6 +7,7 @@ import pandas as pd
 
 from raterlens.findings import Findings
 from raterlens.numerics.groups import Groups
+from raterlens.operations.counted import on_each_criterion
 from raterlens.operations.leaders import compare_leaders
 from raterlens.operations.pool_drift import MATTERS
 from raterlens.ratings import Ratings, ReadType
@@ -81,8 +82,8 @@ def _coded_checks(ratings: Ratings, rows: pd.DataFrame) -> pd.DataFrame:
     near = np.flatnonzero(ratings.response.labels.isin(codes["response"])[ratings.response.codes])
     facets = {name: getattr(ratings, name) for name in ("response", "task", "criterion")}
     cells = pd.DataFrame({name: own.labels[own.codes[near]] for name, own in facets.items()})
-    found = codes.merge(cells.assign(cell=rows["cell"].to_numpy()[near]), on=["response", "task"])
-    found = found[(found["criterion_x"] == "") | (found["criterion_x"] == found["criterion_y"])]
+    cells["cell"] = rows["cell"].to_numpy()[near]
+    found = on_each_criterion(codes, cells).merge(cells, on=list(facets))
     leader = ratings.rater.labels.get_indexer(pd.Index(found["rater"]))
     checks = found[["cell"]].assign(rater=leader, score=np.nan, time=found.get("time", 0))
     return checks[leader >= 0]

@@ -98,6 +98,17 @@ def weights_of(names: pd.Index, rule: FinalRule) -> Floats:
     return pd.Series(dict(rule.weights), dtype=float).reindex(names).fillna(1).to_numpy()
 
 
+def on_each_criterion(codes: pd.DataFrame, items: pd.DataFrame, unnamed: Any = "") -> pd.DataFrame:
+    """The codes, with one whose criterion is `unnamed` repeated for each of its task's `items`.
+
+    Those come first, so that a code for the criterion itself is the later of the two.
+    """
+    is_whole = (codes["criterion"] == unnamed) & codes["task"].isin(items["task"])
+    criteria = items[["task", "criterion"]].drop_duplicates()
+    spread = codes[is_whole].drop(columns="criterion").merge(criteria, on="task")
+    return pd.concat([spread, codes[~is_whole]], ignore_index=True)
+
+
 def _labels(ratings: Ratings, name: str) -> pd.Index:
     own: pd.Index = getattr(ratings, name).labels
     if ratings.every_code.empty:
@@ -131,16 +142,11 @@ def _codes(ratings: Ratings, labels: dict[str, pd.Index]) -> pd.DataFrame:
 def _with_codes(scores: pd.DataFrame, codes: pd.DataFrame, criteria: pd.Index) -> pd.DataFrame:
     """All the rows in order, with a code that was given for a whole paper on each criterion."""
     items = scores[["task", "criterion", "scale"]].drop_duplicates(["task", "criterion"])
-    is_unnamed = (criteria == "")[codes["criterion"]] & codes["task"].isin(items["task"])
-    is_whole = is_unnamed | _is_given_once(codes, scores, items)
-    rows = pd.concat(
-        [
-            codes[is_whole].drop(columns="criterion").merge(items, on="task"),
-            codes[~is_unnamed].merge(items, "left").fillna({"scale": 0}).astype({"scale": int}),
-            scores,
-        ],
-        ignore_index=True,
-    )
+    unnamed = criteria.get_indexer(pd.Index([""]))[0]
+    once = codes[_is_given_once(codes, scores, items)].assign(criterion=unnamed)
+    spread = on_each_criterion(pd.concat([once, codes]), items, unnamed).merge(items, "left")
+    spread["scale"] = spread["scale"].fillna(0).astype(int)
+    rows = pd.concat([spread, scores], ignore_index=True)
     # Of one read's code and score for a cell the later stands, and without times the score.
     rivals = rows[rows["response"].isin(codes["response"])].sort_values("time", kind="stable")
     replaced = rivals.index[_as_reads(rivals, _FACETS).duplicated(keep="last")]
