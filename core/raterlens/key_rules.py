@@ -43,7 +43,7 @@ class SetRule:
 class RollingRule:
     """A rater is stopped when `misses` of their `last` validity reads are out of `tolerance`.
 
-    A read is out if any of its criteria is.
+    A read is out if any of its criteria is, or has a condition code.
     """
 
     misses: int = 3

@@ -200,6 +200,7 @@ def _rebuilt(ratings: Ratings, renamed: dict[str, pd.Series], kept: list[str]) -
         set_aside=_without_cells(ratings.set_aside),
         conditions=_conditions(ratings.conditions, renamed),
         rulings=_conditions(ratings.rulings, renamed),
+        keyed_codes=_conditions(ratings.keyed_codes, renamed),
         training=_training(ratings.training, renamed),
         layout=ratings.layout,
         anchors=ratings.anchors.renamed(renamed),

@@ -26,6 +26,9 @@ MOST_CATEGORIES = 41
 SMALLEST_SUBGROUP = 20
 """No figure is shown for a group with fewer responses, lest it point to a candidate."""
 
+MINUTES_TO_CORRECT = 10
+"""No validity paper comes round again this soon, so such a row corrects the one before it."""
+
 Moment = str | datetime | np.datetime64
 
 
@@ -175,6 +178,8 @@ class Ratings:
     """The values that a Facets specification fixes."""
     rulings: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
     """As `conditions`, for adjudications, back-reads and resolved reads, with their `read_type`."""
+    keyed_codes: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
+    """As `conditions`, on validity papers each time that they came round, without the `code`."""
     subgroups: Mapping[str, Facet] = field(default_factory=dict)
     """For each trait of the authors, such as language background, each rating's group.
 
@@ -343,8 +348,8 @@ class Ratings:
             for name, column in chosen._per_rating().items()
             if isinstance(column, Facet)
         }
-        for kind, codes in {"conditions": self.conditions, "rulings": self.rulings}.items():
-            if len(codes):
+        for kind in ("conditions", "rulings", "keyed_codes"):
+            if len(codes := getattr(self, kind)):
                 time = codes["time"].to_numpy() if "time" in codes else None
                 # A code with no criterion is for the whole paper.
                 is_chosen = codes["criterion"].isin(["", *facets["criterion"].labels])

@@ -9,6 +9,7 @@ import pytest
 import raterlens
 from raterlens import RollingRule, Settings, Standards
 from raterlens.operations.rolling import chance_of_stop
+from raterlens.pseudonyms import pseudonymise
 
 
 def keyed(is_out, papers=None):
@@ -94,3 +95,42 @@ def test_codes_on_validity_papers_are_named_in_a_note():
     frame = keyed(np.zeros((2, 12), dtype=bool)).astype({"score": str})
     frame.loc[:2, "score"] = "off topic"
     assert any(note.endswith("given by R000 (3).") for note in analyzed(frame).notes)
+
+
+def counts(ratings):
+    found = raterlens.analyze(ratings, settings=Settings(rolling=RollingRule(3, 10, 0))).rolling
+    return found.raters[["state", "reads", "misses"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("papers", [12, 4], ids=["once", "coming round"])
+@pytest.mark.parametrize("turns", [[2, 3, 4], [9, 10, 11]])
+def test_a_code_on_a_validity_paper_is_a_miss(papers, turns):
+    frame = keyed(np.zeros((2, 12), dtype=bool), papers).astype({"score": str})
+    frame.loc[12:, "time"] -= pd.Timedelta(hours=1)
+    frame.loc[turns, "score"] = "off topic"
+    expected, key = [["stop", 12, 3], ["clear", 12, 0]], frame[["response", "true_score"]]
+    ratings = raterlens.read(frame)
+    assert counts(ratings) == expected
+    assert counts(raterlens.read(frame.drop(columns="true_score"), key=key[:papers])) == expected
+    assert sorted(counts(pseudonymise(ratings).ratings)) == sorted(expected)
+    assert counts(ratings.select(until="2026-03-02 09:05")) == [["clear", 2, 0], ["clear", 12, 0]]
+
+
+def test_codes_make_one_miss_of_a_read_however_many_criteria_they_cover():
+    frame = keyed(np.zeros((2, 12), dtype=bool)).astype({"score": str})
+    ideas, style = frame.assign(criterion="Ideas"), frame.assign(criterion="Style").drop(11)
+    ideas.loc[9:11, "score"] = style.loc[10, "score"] = "off topic"
+    ideas.loc[11, ["criterion", "true_score"]] = None
+    assert counts(raterlens.read(pd.concat([ideas, style]))) == [["stop", 12, 3], ["clear", 12, 0]]
+
+
+def test_a_code_that_a_score_promptly_put_right_is_no_miss():
+    frame = keyed(np.zeros((2, 12), dtype=bool))
+    slips = frame[:3].assign(score="off topic", time=frame["time"] - pd.Timedelta(minutes=1))
+    assert counts(raterlens.read(pd.concat([slips, frame]))) == [["clear", 12, 0]] * 2
+
+
+def test_one_who_gave_only_codes_is_stopped():
+    frame = keyed(np.zeros((2, 12), dtype=bool))
+    codes = frame[:3].assign(rater="Ann", score="off topic")
+    assert counts(raterlens.read(pd.concat([codes, frame])))[0] == ["stop", 3, 3]

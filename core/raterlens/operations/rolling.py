@@ -9,8 +9,8 @@ from scipy.special import betaincinv
 from raterlens.findings import Findings
 from raterlens.key_rules import RollingRule
 from raterlens.numerics.arrays import Bools, Floats, Ints
-from raterlens.numerics.groups import Groups
-from raterlens.operations.validity import Validity, validity
+from raterlens.operations.validity import Validity, standing_codes, validity
+from raterlens.ratings import MINUTES_TO_CORRECT, Ratings
 from raterlens.topics import Context, topic, unselected
 from raterlens.verdicts.topic import verdicts
 
@@ -19,6 +19,7 @@ _SIMULATED = 10_000
 _LONGEST = 1_000
 """Reads that are simulated. A rater with more gets the chance for this many, which is too low."""
 _FEWEST_SOUND, _FEWEST_SOUND_READS = 3, 30
+_READER = ["rater", "response", "task"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,14 +58,13 @@ def rolling(context: Context) -> RollingFindings:
         return RollingFindings()
     if (keyed := validity(unselected(context)).validity) is None:
         return RollingFindings()
-    reads, names = _reads(keyed, rule), keyed.ratings.rater.labels
-    is_in_view = names.isin(ratings.rater.labels)[reads["rater"]]
-    reads = reads[is_in_view & ~(reads["time"] > pd.DatetimeIndex(ratings.time).max())]
+    reads = _in_view(_reads(keyed, rule), ratings)
     if (timed := reads.dropna(subset="time")).empty:
         return RollingFindings()
     flags, raters = verdicts(context).flags, _by_rater(timed, rule)
-    raters.index = names[raters.index].rename("rater")
-    sound = raters[~raters.index.isin([*flags["rater"], *flags["partner"].dropna()])]
+    is_flagged = raters.index.isin([*flags["rater"], *flags["partner"].dropna()])
+    # Nothing could have flagged one who gave only codes.
+    sound = raters[~is_flagged & raters.index.isin(ratings.rater.labels)]
     usual, count = int(raters["reads"].median()), raters["reads"].to_numpy()
     rates = _sound_rates(sound["misses"].to_numpy(), sound["reads"].to_numpy())
     chance = chance_of_stop(rule, rates, np.append(count, usual))
@@ -88,6 +88,15 @@ def chance_of_stop(rule: RollingRule, rates: Floats, reads: Ints) -> Floats:
     return stopped[np.minimum(reads, length) - 1]
 
 
+def _in_view(reads: pd.DataFrame, ratings: Ratings) -> pd.DataFrame:
+    """The reads of those who have a score or a code among the ratings, up to the latest of them."""
+    assert ratings.time is not None
+    codes = ratings.keyed_codes.reindex(columns=["rater", "time"])
+    latest = pd.DatetimeIndex(ratings.time).append(pd.DatetimeIndex(codes["time"])).max()
+    is_seen = reads["rater"].isin([*ratings.rater.labels, *codes["rater"]])
+    return reads[is_seen & ~(reads["time"] > latest)]
+
+
 def _reads(keyed: Validity, rule: RollingRule) -> pd.DataFrame:
     """A row for each person's validity read, in order of rater and time.
 
@@ -97,17 +106,31 @@ def _reads(keyed: Validity, rule: RollingRule) -> pd.DataFrame:
     is_out = np.abs(keyed.miss) > rule.tolerance + 1e-9
     scores = pd.DataFrame(
         {
-            "rater": ratings.rater.codes,
-            "paper": Groups.of(ratings.response.codes, ratings.task.codes).index,
+            **{name: getattr(ratings, name).codes for name in _READER},
             "reading": ratings.reading,
             "time": np.datetime64("NaT", "us") if ratings.time is None else ratings.time,
             "is_out": is_out if ratings.is_ordered else ratings.score != keyed.key,
         }
-    )[~ratings.is_engine[ratings.rater.codes]]
-    reads = scores.groupby(["rater", "paper", "reading"]).max().reset_index()
+    )
+    reads = scores.groupby([*_READER, "reading"]).max().reset_index()
+    reads = reads.assign(**{name: getattr(ratings, name).labels[reads[name]] for name in _READER})
+    if len(codes := standing_codes(keyed)):
+        reads = _with_codes(reads, codes)
+    reads = reads[~reads["rater"].isin(map(str, ratings.settings.read.engines or ()))]
     alike = reads.groupby(["rater", "time", "is_out"], dropna=False)["is_out"]
     turn = (alike.cumcount() + 0.5) / alike.transform("size")
     return reads.assign(turn=turn).sort_values(["rater", "time", "turn", "is_out"])
+
+
+def _with_codes(reads: pd.DataFrame, codes: pd.DataFrame) -> pd.DataFrame:
+    """The reads with each condition code as a miss, in one read with what was entered beside it."""
+    codes = codes[[*_READER, "time"]].drop_duplicates().assign(is_out=True, is_code=True)
+    rows = pd.concat([reads.assign(is_code=False), codes], ignore_index=True)
+    rows = rows.sort_values([*_READER, "time"], kind="stable")
+    is_near = rows.groupby(_READER)["time"].diff() <= pd.Timedelta(minutes=MINUTES_TO_CORRECT)
+    joins = is_near & (rows["is_code"] | rows["is_code"].shift(fill_value=False))
+    rows = rows.assign(reading=(~joins).cumsum())
+    return rows.groupby([*_READER, "reading"])[["time", "is_out"]].max().reset_index()
 
 
 def _by_rater(reads: pd.DataFrame, rule: RollingRule) -> pd.DataFrame:

@@ -10,13 +10,15 @@ import pandas as pd
 from raterlens.findings import Findings, figures
 from raterlens.numerics.arrays import Floats, Ints, known_mean_by, mean_by, sum_by
 from raterlens.numerics.groups import Groups
+from raterlens.operations.counted import on_each_criterion
 from raterlens.operations.pool_drift import MATTERS, PoolDrift, drift_sentence, find_drift
-from raterlens.ratings import Ratings
+from raterlens.ratings import MINUTES_TO_CORRECT, Ratings
 from raterlens.topics import Context, topic
 from raterlens.verdicts.flags import wilson
 from raterlens.wording import listed
 
 _FEWEST_TO_DISPUTE = 5
+_FACETS = ("response", "task", "criterion", "rater")
 _MEASURES = ("reads", "exact", "adjacent", "bias")
 
 
@@ -129,15 +131,26 @@ def validity(context: Context) -> ValidityFindings:
     )
 
 
+def standing_codes(keyed: Validity) -> pd.DataFrame:
+    """The condition codes on validity papers, less those that a score promptly put right."""
+    ratings = keyed.ratings
+    if (codes := ratings.keyed_codes).empty:
+        return codes
+    scores = pd.DataFrame({n: (f := getattr(ratings, n)).labels[f.codes] for n in _FACETS})
+    codes = on_each_criterion(codes, scores).reset_index(names="number")
+    pairs = codes.merge(scores.assign(scored=ratings.time), on=list(_FACETS))
+    if ratings.time is not None:
+        minutes = (pairs["scored"] - pairs["time"]).dt.total_seconds() / 60
+        pairs = pairs[minutes.between(0, MINUTES_TO_CORRECT)]
+    return codes.drop(index=pd.Index(pairs["number"]), columns="number")
+
+
 def _on_codes(keyed: Validity) -> Iterator[str]:
-    if (codes := keyed.ratings.conditions).empty:
-        return
-    paper = ["response", "task"]
-    coded = codes.merge(keyed.papers[paper].drop_duplicates()).drop_duplicates([*paper, "rater"])
-    if len(coded):
-        counts = coded["rater"].value_counts()
+    if len(codes := standing_codes(keyed)):
+        counts = codes.drop_duplicates(["response", "task", "rater"])["rater"].value_counts()
         yield (
-            "Condition codes on validity papers count as neither a match nor a miss. They were "
+            "Condition codes on validity papers are misses in the rolling rule, and are left out "
+            "of agreement with the key. They were "
             f"given by {listed(f'{name} ({count:,})' for name, count in counts.items())}."
         )
 

@@ -14,8 +14,9 @@ STATES = {
 }
 """The most pressing first."""
 HOW_IT_COUNTS = (
-    "A read is out if any criterion is. Sound raters are those never flagged, and their misses "
-    "are taken to fall at random: a run of hard papers would stop more of them."
+    "A read is out if any criterion is, or has a condition code. Sound raters are those never "
+    "flagged, and their misses are taken to fall at random: a run of hard papers would stop more "
+    "of them."
 )
 _OFTEN = 0.2
 

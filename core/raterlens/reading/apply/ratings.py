@@ -17,7 +17,14 @@ from raterlens.reading.apply.labels import name_notes, to_facet
 from raterlens.reading.apply.ledger import Ledger
 from raterlens.reading.apply.read_types import THIRD
 from raterlens.reading.apply.repeats import settle_repeats, standing_codes
-from raterlens.reading.apply.scores import Entries, condition_codes, read_keys, read_scores, rulings
+from raterlens.reading.apply.scores import (
+    Entries,
+    condition_codes,
+    keyed_codes,
+    read_keys,
+    read_scores,
+    rulings,
+)
 from raterlens.reading.apply.subgroups import groups_of
 from raterlens.reading.apply.training import set_occasions, training_reads
 from raterlens.reading.scales.scoring import Scoring
@@ -96,6 +103,7 @@ def apply(
         unfit=ledger.unfit,
         conditions=condition_codes(cells, time, coded & independent, ledger.kept & independent),
         rulings=rulings(cells, time, kind, coded, ledger.kept),
+        keyed_codes=keyed_codes(cells, time, scores.coded & independent, is_keyed),
         training=training,
         layout=plan.layout or "",
         plan=plan,

@@ -6,15 +6,13 @@ import pandas as pd
 from raterlens.choices import ORIGIN
 from raterlens.numerics.arrays import Bools, Ints, compact, repeated
 from raterlens.numerics.groups import Groups
+from raterlens.ratings import MINUTES_TO_CORRECT
 from raterlens.reading.apply.cells import Cells
 from raterlens.reading.apply.ledger import Ledger, Reason
 from raterlens.reading.apply.scores import Scores
 from raterlens.reading.table import Column, combined
 from raterlens.reading.zones import Times
 from raterlens.wording import counted
-
-_MINUTES_TO_CORRECT = 10
-"""No validity paper comes round again this soon, so such a row corrects the one before it."""
 
 
 def settle_repeats(
@@ -94,7 +92,7 @@ def _comes_round_again(
         gap[(gap == 0) & (stamps == stamps.astype("datetime64[D]"))] = np.nan
     is_unknown = repeats & np.isnan(gap)
     has_changes = np.isin(rater[ratings], rater[ratings[is_unknown & differs]])
-    return np.where(is_unknown, has_changes, repeats & (gap > _MINUTES_TO_CORRECT))
+    return np.where(is_unknown, has_changes, repeats & (gap > MINUTES_TO_CORRECT))
 
 
 def _clock(time: Times | None, ratings: Ints, group: Ints) -> Ints:

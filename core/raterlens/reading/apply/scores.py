@@ -17,7 +17,7 @@ from raterlens.reading.scales import grades, grids
 from raterlens.reading.scales.grids import NEAR, PLENTY, StatedScale, is_code, overshoot
 from raterlens.reading.scales.scoring import LONGEST_CODE, Scoring, numerals
 from raterlens.reading.strings import matches
-from raterlens.reading.table import Column
+from raterlens.reading.table import Column, combined
 from raterlens.reading.zones import Times
 from raterlens.wording import counted, quoted
 
@@ -136,6 +136,17 @@ def rulings(
         if why < ReadType.PRACTICE
     ]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def keyed_codes(cells: Cells, time: Times | None, coded: Bools, is_keyed: Bools) -> pd.DataFrame:
+    """Every `coded` rating of a cell that has a key, or of the whole of a paper that has one."""
+    if not (coded.any() and is_keyed.any()):
+        return pd.DataFrame()
+    criterion = cells.facets["criterion"]
+    paper = combined(cells.facets["response"].codes, cells.facets["task"].codes)
+    cell, is_whole = combined(paper, criterion.codes), (criterion.labels == "")[criterion.codes]
+    has_key = np.isin(cell, cell[is_keyed]) | (is_whole & np.isin(paper, paper[is_keyed]))
+    return condition_codes(cells, time, coded & has_key, np.zeros_like(coded)).drop(columns="code")
 
 
 def _rubrics(entries: Entries, scoring: Scoring, ledger: Ledger) -> dict[StatedScale, Ints]:
