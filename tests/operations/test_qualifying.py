@@ -209,3 +209,26 @@ def test_sets_go_under_pseudonyms_with_a_selection():
     hidden = pseudonymise(ratings.select(tasks=["One"])).ratings
     found = raterlens.qualify(hidden, Settings(qualification=RULE)).attempts
     assert found[["set", "result"]].to_numpy().tolist() == [["Set X1", "fail"]]
+
+
+@pytest.mark.parametrize("paper", [0, 3])
+def test_one_paper_scored_again_mends_a_retake_under_way_but_no_finished_attempt(paper):
+    def again(time):
+        return taken(0, 1, first=paper).assign(time=pd.Timestamp(time))
+
+    assert results(taken(4, day=2), again("2026-03-02 09:45")) == [(1, "fail"), (2, "incomplete")]
+    retake = taken(4, day=2)
+    soon = again(retake["time"].iloc[paper] + pd.Timedelta(seconds=30))
+    assert results(taken(5, day=1), retake, soon) == [(1, "fail"), (2, "pass")]
+
+
+def test_a_retake_that_has_only_begun_mends_no_failed_attempt():
+    begun = [(1, "fail"), (2, "incomplete")]
+    assert results(taken(4, day=1), taken(0, 1, day=2)) == begun
+    two = taken(0, 2).assign(time=pd.date_range("2026-03-01 10:00", periods=2, freq="2min"))
+    assert results(taken(4, day=1), two) == begun
+
+
+def test_a_set_of_one_paper_comes_round_as_a_new_attempt():
+    again = taken(0, 1).assign(time=pd.Timestamp("2026-03-01 11:00"))
+    assert results(taken(1, 1, day=1), again, rule=SetRule(1, 1)) == [(1, "fail"), (2, "pass")]
