@@ -232,3 +232,29 @@ def test_a_retake_that_has_only_begun_mends_no_failed_attempt():
 def test_a_set_of_one_paper_comes_round_as_a_new_attempt():
     again = taken(0, 1).assign(time=pd.Timestamp("2026-03-01 11:00"))
     assert results(taken(1, 1, day=1), again, rule=SetRule(1, 1)) == [(1, "fail"), (2, "pass")]
+
+
+@pytest.mark.parametrize("criteria", [[], ["Ideas", "Style"]])
+@pytest.mark.parametrize("has_key_file", [False, True])
+def test_a_code_for_a_whole_paper_is_a_miss_wherever_the_key_is(criteria, has_key_file):
+    scored = pd.concat(
+        [taken(0, criterion=name) for name in criteria] or [taken(0)], ignore_index=True
+    )
+    is_coded = scored["response"].isin(["Q0", "Q1", "Q2", "Q3"])
+    codes = scored[is_coded].drop_duplicates("response").assign(score="blank")
+    if criteria:
+        codes = codes.assign(criterion="", true_score=np.nan)
+    rows = pd.concat([scored.assign(rater="Bo"), scored[~is_coded], codes])
+    key = scored.drop(columns=["rater", "read_type", "score"]) if has_key_file else None
+    found = attempts(rows.drop(columns=["true_score"] * has_key_file), key=key)
+    assert found[["rater", "result", "matched", "papers"]].to_numpy().tolist() == [
+        ["Ann", "fail", 6, 10],
+        ["Bo", "pass", 10, 10],
+    ]
+
+
+def test_a_key_file_reaches_a_paper_that_has_only_been_coded():
+    rows = taken(0).astype({"score": str})
+    rows.loc[:3, "score"] = "blank"
+    key = rows[["response", "true_score"]]
+    assert results(rows.drop(columns="true_score"), key=key) == [(1, "fail")]

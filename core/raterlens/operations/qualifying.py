@@ -8,6 +8,7 @@ import pandas as pd
 from raterlens.errors import InputError
 from raterlens.findings import Findings, table
 from raterlens.key_rules import SetRule
+from raterlens.operations.counted import on_each_criterion
 from raterlens.ratings import Ratings
 from raterlens.settings import Settings
 from raterlens.settings_file import SettingsSource, load_settings
@@ -73,11 +74,19 @@ def qualifying(context: Context) -> Qualifying:
 
 def _attempts(training: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     parts = []
-    for kind, reads in training.groupby("kind"):
+    for kind, reads in _with_codes_keyed(training).groupby("kind"):
         rule: SetRule | None = getattr(settings, str(kind))
         parts.append(_judged(_counted(_in_attempts(reads, rule), rule), rule))
     attempts = pd.concat(parts).sort_values(["rater", "finished", "set_order", "attempt"])
     return attempts[list(_ATTEMPTS)].reset_index(drop=True)
+
+
+def _with_codes_keyed(reads: pd.DataFrame) -> pd.DataFrame:
+    """The reads with a whole paper's code on each criterion, beside the key that others had."""
+    scores = reads[is_score := reads["score"].notna()]
+    reads = pd.concat([scores, on_each_criterion(reads[~is_score], scores)], ignore_index=True)
+    key = reads.groupby([*_PAPER, "criterion"])["true_score"].transform("first")
+    return reads.assign(true_score=reads["true_score"].fillna(key.where(reads["score"].isna())))
 
 
 def _in_attempts(reads: pd.DataFrame, rule: SetRule | None) -> pd.DataFrame:

@@ -53,7 +53,11 @@ class Key:
         """Each rating's key, and notes on the keys not used. They replace the `inline` ones."""
         entries, notes = self._entries()
         by: list[str] = [role for role in _WHICH if role in entries]
-        rows = np.flatnonzero(kept & np.isin(self.facets["response"].codes, entries["response"]))
+        # A condition code has its cell's key too, unless it is for a whole paper of several cells.
+        criterion = self.facets["criterion"]
+        is_cell = (criterion.labels != "")[criterion.codes] | (not criterion.is_named)
+        is_listed = np.isin(self.facets["response"].codes, entries["response"])
+        rows = np.flatnonzero((kept | (scores.coded & is_cell)) & is_listed)
         rated = pd.DataFrame({role: self.facets[role].codes[rows] for role in _WHICH})
         self._require_one_item_each(rated, by)
         cases = rated[by].assign(scale=scores.scale[rows]).drop_duplicates(by)
