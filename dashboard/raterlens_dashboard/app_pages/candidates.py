@@ -43,7 +43,13 @@ def final_scores() -> None:
         st.header("Each candidate", anchor=False)
         outcomes = study.of(finals.outcomes).rename(columns={"papers": "candidate_papers"})
         elements.table(outcomes, "Each candidate's outcome", file="outcomes", most=MOST_SHOWN)
-    st.header("Each paper", anchor=False)
+        on_demand.figures("Each paper", each_paper)
+    else:
+        st.header("Each paper", anchor=False)
+        each_paper()
+
+
+def each_paper() -> None:
     papers = study.of(finals.papers)
     elements.table(papers, "Each paper's final score", file="final scores", most=MOST_SHOWN)
     if result.ratings.whole is not None:

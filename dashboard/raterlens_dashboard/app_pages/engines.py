@@ -25,6 +25,11 @@ def show_parts() -> None:
     on_demand.tabs("engines_tab", {f"By {facet}": partial(show_by, facet) for facet in parts})
 
 
+def ask_gates() -> None:
+    gates.ask(result.settings.gates)
+    saving.offer_settings_file()
+
+
 study = session.study()
 result = study.result
 
@@ -63,6 +68,4 @@ st.text(f"{result.engines['on_the_scale'][name]} {study.of(engines.watched, name
 if parts := [facet for facet in engines.PARTS if len(study.of(engines.by, facet, name))]:
     on_demand.figures("This engine's figures, part by part", show_parts)
 
-with st.card("Your gates", icon=":material/rule:"):
-    gates.ask(result.settings.gates)
-    saving.offer_settings_file()
+on_demand.expander("Change your gates", ask_gates, ":material/rule:")

@@ -15,13 +15,13 @@ elements.caution(study.of(fairness.shared))
 if result.fairness.empty:
     st.stop()
 
-elements.note(f"{fairness.METHOD} {study.of(fairness.reach)}")
 trait, group = st.selectbox("Group", study.of(fairness.groups), format_func=": ".join, width=360)
 with st.card("Each rater's bias in this group", caption=fairness_charts.CAPTION, height="content"):
     elements.chart(study.of(fairness_charts.by_rater, trait, group), "Bias by rater")
 if len(flags := result.flags[result.flags["kind"] == "subgroup_bias"]):
     elements.flags(flags)
     elements.note(attention.FLAG_CAUTION)
+elements.note(f"{fairness.METHOD} {study.of(fairness.reach)}")
 rows = fairness.shown(study.of(fairness.of_group, trait, group))
 show = partial(elements.table, rows, "Each rater in this group", file=f"fairness {trait} {group}")
 on_demand.figures("Each rater's figures", show)

@@ -3,12 +3,15 @@
 import streamlit as st
 
 from raterlens import listed
-from raterlens_dashboard.ui import closing, elements, label_pages, session
+from raterlens_dashboard.ui import closing, elements, label_pages, on_demand, session
 from raterlens_dashboard.views import clusters, leaderboard, leaderboard_charts, linking, machines
 from raterlens_dashboard.views.common import tables
-from raterlens_dashboard.views.common.canvas import MOST_LABELS
 
-MOST_SIDE_BY_SIDE = 30
+
+def show_ranks() -> None:
+    st.text("Raters whose ranges overlap may be equally good.")
+    elements.chart(study.of(leaderboard_charts.rank_ranges), "The ranks that each rater could hold")
+
 
 study = session.study()
 result = study.result
@@ -17,10 +20,9 @@ if not result.ratings.is_ordered:
     st.stop()
 
 elements.lead(study.of(leaderboard.lead))
-elements.terms("pool", "typical_error")
-elements.caution(study.of(machines.flattery))
-elements.caution(linking.unlinked(result))
-elements.caution(study.of(clusters.within_clusters))
+elements.caution(
+    study.of(machines.flattery), linking.unlinked(result), study.of(clusters.within_clusters)
+)
 if (ranking := study.of(leaderboard_charts.ranking)) is None:
     elements.chart_card(
         study.of(leaderboard_charts.levels),
@@ -29,17 +31,13 @@ if (ranking := study.of(leaderboard_charts.ranking)) is None:
         "Each rater's points above or below colleagues",
     )
 else:
-    # In half the page's width, so many names would overlap.
-    is_tight = MOST_SIDE_BY_SIDE < result.raters["rank"].count() <= MOST_LABELS
-    cards = st.grid(1 if is_tight else 2, min_column_width=420)
-    with cards.card(
-        "Distance from the pool", caption="Lower is better; grey shows the margin of error"
-    ):
-        elements.chart(ranking, "Each rater's typical error, best first")
-    with cards.card("Possible ranks", caption="Raters whose ranges overlap may be equally good"):
-        elements.chart(
-            study.of(leaderboard_charts.rank_ranges), "The ranks that each rater could hold"
-        )
+    elements.chart_card(
+        ranking,
+        "Distance from the pool",
+        "Lower is better; grey shows the margin of error",
+        "Each rater's typical error, best first",
+    )
+elements.terms("pool", "typical_error")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     query = elements.search("find_rater")
@@ -65,4 +63,6 @@ else:
     if teams:
         elements.note(f"Only {listed(teams)}. Ranks, charts and the closing table cover all teams.")
     elements.note("Click a name for that rater's page, or a heading to sort.")
+if ranking is not None:
+    on_demand.expander("How sure the ranks are", show_ranks)
 closing.offer(study)

@@ -1,8 +1,10 @@
 """How shared responses link the raters, and the reads that would mend the gaps."""
 
+from functools import partial
+
 import streamlit as st
 
-from raterlens_dashboard.ui import elements, session
+from raterlens_dashboard.ui import elements, on_demand, session
 from raterlens_dashboard.views import linking, linking_charts
 
 study = session.study()
@@ -24,7 +26,8 @@ if (figure := study.of(linking_charts.overlap)) is not None:
     with st.card("Who shares responses with whom", caption=caption, height="content"):
         elements.chart(figure, "The responses that each pair shares")
 
-st.header("Linked groups", anchor=False)
-elements.table(
-    study.of(linking.linked_groups), "The groups that shared responses link", file="linked groups"
+groups = study.of(linking.linked_groups)
+show = partial(
+    elements.table, groups, "The groups that shared responses link", file="linked groups"
 )
+on_demand.expander("Linked groups", show, expanded=figure is None or len(groups) > 1)

@@ -30,12 +30,13 @@ figures = study.of(overview.headline)
 elements.metrics(figures)
 elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
 elements.note(study.of(overview.evidence))
-elements.caution(result.validity.pool_drift if result.validity else "")
-elements.caution(study.of(engines.shifts))
-elements.caution(linking.unlinked(result))
-elements.caution(study.of(supervision.cautions))
-if result.summary["clusters"] > 1:
-    elements.caution(study.of(clusters.lead))
+elements.caution(
+    result.validity.pool_drift if result.validity else "",
+    study.of(engines.shifts),
+    linking.unlinked(result),
+    study.of(supervision.cautions),
+    study.of(clusters.lead) if result.summary["clusters"] > 1 else "",
+)
 
 flags = logbook.flags(study)
 if see_next := logbook.see_next(study):

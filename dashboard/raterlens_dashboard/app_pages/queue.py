@@ -30,6 +30,8 @@ whose = f" of {listed([*teams, *raters])}" if teams or raters else ""
 
 def show(required: bool, title: str) -> None:
     rows = found[found["must_read"] == required].drop(columns="must_read")
+    # The order already shows the place, and on a tablet the reason needs its room.
+    rows = rows[[*rows.columns.drop("place"), "place"]]
     shows = f"{title}, the most urgent first"
     elements.table(rows, shows, file=f"{title}{whose}", query=query, most=MOST_SHOWN)
 

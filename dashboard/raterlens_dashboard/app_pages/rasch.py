@@ -40,6 +40,7 @@ def show_averages() -> None:
 
 def show_report(report: RaschReport) -> None:
     st.text("These are the model's own figures, as a psychometrician would ask for them.")
+    elements.terms("logit")
     facet = st.segmented_control(
         "Facet",
         list(report.facets),
@@ -73,11 +74,13 @@ def show_report(report: RaschReport) -> None:
 
 def show_map() -> None:
     st.text("On this one ruler, stronger work, harsher raters and harder tasks stand higher.")
+    elements.terms("logit")
     elements.chart(study.of(rasch_charts.variable_map, group), "Every facet on one ruler of logits")
 
 
 def show_curves(report: RaschReport) -> None:
     st.text("On a scale that works, every score is the likeliest for work of some quality.")
+    elements.terms("logit")
     names = list(report.categories["scale"].unique())
     scale = st.selectbox("Scale", names, key="scale", width=320) if len(names) > 1 else names[0]
     elements.chart(study.of(rasch_charts.category_curves, scale), "The chance of each score")
@@ -117,7 +120,7 @@ if (report := result.rasch) is None:
         st.header("Who scores low or high", anchor=False)
         elements.chart(figure, "Each rater's points above or below colleagues")
     st.stop()
-elements.terms("rasch", "logit")
+elements.terms("rasch")
 if not report.converged:
     elements.caution("The fit did not converge, so treat these measures as rough.")
 elements.caution(rasch.thin_jmle(result))

@@ -17,6 +17,7 @@ from raterlens_dashboard.views import (
     supervision,
     validity,
 )
+from raterlens_dashboard.views.common import sentences
 from raterlens_dashboard.views.trend_charts import against_key, against_peers
 
 HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "checked")
@@ -102,8 +103,7 @@ rater = study.of(Analysis.rater, name)
 with top:
     elements.status(rater.figures["status"])
 elements.lead(profile.verdict(rater))
-elements.caution(study.of(standards.missed_by, name))
-elements.caution(study.of(supervision.cautions, name))
+elements.caution(study.of(standards.missed_by, name), study.of(supervision.cautions, name))
 if len(rater.flags):
     elements.flags(logbook.flags(study).loc[rater.flags.index], on_page_of=name)
     elements.note(attention.FLAG_CAUTION)
@@ -118,9 +118,9 @@ if not result.ratings.is_ordered:
 
 figures = {key: rater.figures[key] for key in HEADLINE}
 elements.known_metrics(figures)
-elements.note(profile.standing(rater))
-elements.note(study.of(profile.company, name))
-elements.explain(result, [key for key, value in figures.items() if pd.isna(value)])
+blanks = sentences.blanks(result, [key for key, value in figures.items() if pd.isna(value)])
+small_print = [profile.standing(rater), study.of(profile.company, name), *blanks]
+elements.note(" ".join(filter(None, small_print)))
 
 if len(papers := study.about(name, profile.to_discuss)):
     st.header("Responses to discuss", anchor=False)

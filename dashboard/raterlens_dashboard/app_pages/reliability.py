@@ -36,6 +36,20 @@ def show_triads(query: str) -> None:
         elements.note(sentences.reason(result, "daf"))
 
 
+def show_differences() -> None:
+    cards = st.grid(len(reliability.ESTIMATES))
+    for key in reliability.ESTIMATES:
+        with cards.card(term(key).label):
+            if result.raters[key].notna().any():
+                st.text(reliability.WHY_ESTIMATES_DIFFER[key])
+            else:
+                elements.note(f"Not available here. {sentences.reason(result, key)}")
+    elements.note(
+        "None of them sees severity: a rater who is always two points high is perfectly reliable. "
+        "The leaderboard counts both."
+    )
+
+
 study = session.study()
 result = study.result
 if not result.ratings.is_ordered:
@@ -43,9 +57,11 @@ if not result.ratings.is_ordered:
     st.stop()
 
 elements.lead(study.of(reliability.lead))
-elements.caution(study.of(machines.flattery))
-elements.caution(study.of(clusters.within_clusters))
-elements.caution(study.of(reliability.unidentified))
+elements.caution(
+    study.of(machines.flattery),
+    study.of(clusters.within_clusters),
+    study.of(reliability.unidentified),
+)
 if result.advice["purpose"].eq("reliability").any():
     st.page_link(
         "app_pages/linking.py", label="See the reads that would help", icon=":material/link:"
@@ -58,16 +74,4 @@ elements.terms(
 )
 
 on_demand.figures("Each rater's reliability, MIC, DAF and r_it", show_figures)
-
-st.header("Why the estimates differ", anchor=False)
-cards = st.grid(len(reliability.ESTIMATES))
-for key in reliability.ESTIMATES:
-    with cards.card(term(key).label):
-        if result.raters[key].notna().any():
-            st.text(reliability.WHY_ESTIMATES_DIFFER[key])
-        else:
-            elements.note(f"Not available here. {sentences.reason(result, key)}")
-elements.note(
-    "None of them sees severity: a rater who is always two points high is perfectly reliable. "
-    "The leaderboard counts both."
-)
+on_demand.expander("Why the estimates differ", show_differences)

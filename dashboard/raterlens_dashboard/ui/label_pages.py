@@ -51,10 +51,14 @@ def agreement(study: Study) -> None:
             most=_MOST_SHOWN,
         )
         on_demand.figures("Every split", splits)
-    if len(rows := result.rater_confusions):
-        st.header("By whom", anchor=False)
-        elements.note("The furthest above colleagues come first. Only a flag singles anyone out.")
-        elements.table(rows, "Each rater's confusions", file="confusions", most=_MOST_SHOWN)
+    if len(result.rater_confusions):
+        on_demand.figures("Who confuses which", partial(_show_confusers, result))
+
+
+def _show_confusers(result: Analysis) -> None:
+    elements.note("The furthest above colleagues come first. Only a flag singles anyone out.")
+    rows = result.rater_confusions
+    elements.table(rows, "Each rater's confusions", file="confusions", most=_MOST_SHOWN)
 
 
 def consensus(study: Study) -> None:
@@ -62,9 +66,9 @@ def consensus(study: Study) -> None:
     elements.lead(study.of(labels.certainty))
     elements.chart(study.of(labels_charts.certainty), "Labels by their certainty")
     rows = study.of(labels.least_certain)
-    elements.table(
-        rows, "The consensus, the least certain first", file="consensus", most=_MOST_SHOWN
-    )
+    shows = "The consensus, the least certain first"
+    show = partial(elements.table, rows, shows, file="consensus", most=_MOST_SHOWN)
+    on_demand.figures(shows, show)
     if len(papers := study.of(finals.papers)):
         st.header("Final labels", anchor=False)
         st.text(f"{study.of(finals.lead)} {labels.RULE}")

@@ -19,7 +19,7 @@ def match_gaps(result: Analysis) -> go.Figure | None:
     if table.empty:
         return None
     gap, margin = table["match_gap"], 2 * table["match_gap_se"]
-    yaxis = {"title": "Matches, less colleagues'", "tickformat": "+.0%", "zeroline": True}
+    yaxis = {"title": "Matches against colleagues", "tickformat": "+.0%", "zeroline": True}
     figure = canvas(340, xaxis=raters_axis(table, "best"), yaxis=yaxis)
     add_stems(figure, gap - margin, gap + margin)
     return add_by_status(divided(figure, table), table, "match_gap")

@@ -9,12 +9,14 @@ from raterlens_dashboard.views.common.palette import BLUE, GREY, ORANGE
 from raterlens_dashboard.views.common.side_by_side import stacked_shares
 
 _MOST_KEYS = 20
+_LONGEST_KEY = 36
+"""Room for a response, a task and a criterion, which tell keys apart only together."""
 _COLOURS = {"Same as key": BLUE, "Below": ORANGE, "Above": GREY, "Another label": ORANGE}
 
 
 def by_rater(result: Analysis) -> go.Figure | None:
     """Each rater's scores against the key, the fewest matches first."""
-    return _against_key(result, validity.raters(result), "Raters")
+    return stacked_shares(_shares(result, validity.raters(result)), _COLOURS, "Raters")
 
 
 def by_key(result: Analysis) -> go.Figure | None:
@@ -24,13 +26,15 @@ def by_key(result: Analysis) -> go.Figure | None:
     for part in ("task", "criterion"):
         if validity.papers(result).groupby("response")[part].nunique().max() > 1:
             names = names + " " + table[part]
-    return _against_key(result, table.set_axis(pd.Index(names)), "Keys")
+    shares = _shares(result, table.set_axis(pd.Index(names)))
+    figure = stacked_shares(shares, _COLOURS, "Keys", _LONGEST_KEY)
+    return figure and figure.update_layout(height=400)
 
 
-def _against_key(result: Analysis, table: pd.DataFrame, rows: str) -> go.Figure | None:
+def _shares(result: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     same = table["validity_exact"]
     if result.ratings.is_ordered:
         misses = {"Below": table["validity_low"], "Above": table["validity_high"]}
     else:
         misses = {"Another label": 1 - same}
-    return stacked_shares(pd.DataFrame({"Same as key": same} | misses), _COLOURS, rows)
+    return pd.DataFrame({"Same as key": same} | misses)

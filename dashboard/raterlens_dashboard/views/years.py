@@ -21,14 +21,18 @@ def lead(found: Comparison) -> str:
             f"{few} can be seen to have been scored again, so a change of standard cannot be told "
             "from a change in the candidates."
         )
-    grounds = (
-        f"on {found.common:,} old responses that were scored again (95% interval "
-        f"{found.shift_low:+z.2f} to {found.shift_high:+z.2f})"
-    )
-    if found.shift_low <= 0 <= found.shift_high:
-        return f"No shift of the standard shows {grounds}."
+    low, high = found.shift_low, found.shift_high
+    grounds = f"on {found.common:,} old responses that were scored again"
+    if low <= 0 <= high:
+        return (
+            f"No shift of the standard shows {grounds} (95% interval {low:+z.2f} to {high:+z.2f})."
+        )
     side = "harsher" if found.shift < 0 else "more lenient"
-    return f"The standard is {abs(found.shift):.2f} points {side} than before, {grounds}."
+    least, most = sorted([abs(low), abs(high)])
+    return (
+        f"The standard is {abs(found.shift):.2f} points {side} than before, {grounds} "
+        f"(95% interval {least:.2f} to {most:.2f})."
+    )
 
 
 def cohort(found: Comparison) -> str:

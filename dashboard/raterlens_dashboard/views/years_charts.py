@@ -29,7 +29,7 @@ def parts(found: Comparison) -> go.Figure | None:
     places = list(range(len(labels)))
     figure = canvas(
         100 + 40 * len(labels),
-        xaxis={"title": "Points, now less then", "tickformat": "+.2~f"},
+        xaxis={"title": "Change, in points"},
         yaxis={"tickvals": places, "ticktext": labels, "autorange": "reversed"},
         margin={"t": 10, "l": 130},
     )
@@ -50,7 +50,7 @@ def returning(found: Comparison) -> go.Figure | None:
     table = found.raters.dropna(subset="own_shift").sort_values("own_shift", kind="stable")
     if table.empty:
         return None
-    points = {"title": "Points, now less then", "rangemode": "tozero", "zeroline": True}
+    points = {"title": "Change, in points", "rangemode": "tozero", "zeroline": True}
     figure = canvas(320, xaxis=raters_axis(table, "lowest"), yaxis=points, showlegend=False)
     add_stems(figure, table["own_shift"] * 0, table["own_shift"])
     add_ordered(figure, table["own_shift"], "Shift", {"color": BLUE, "size": dot_size(len(table))})

@@ -9,8 +9,8 @@ import pytest
 import raterlens
 from dashboard.cases import TITLES, crossed, in_words, per_rater
 from dashboard.driving import visit, words
-from raterlens.simulate import DEMOS
-from raterlens_dashboard.views import proposals
+from raterlens.simulate import DEMOS, two_years
+from raterlens_dashboard.views import proposals, years
 
 LIBRARY = re.compile(
     r'\w_\w|=|--|the layout "|the roles? "|"(latest|rereads|namesakes|ignore)"|list it as'
@@ -46,6 +46,21 @@ def test_every_tab_opens_with_a_sentence(start, demo):
             assert (opening.type, opening.value[-1]) == ("text", "."), (page, tab.label)
             seen.add(page)
     assert seen >= {"rater", "candidates", "machines", "reliability", "rasch", "data"}
+
+
+@pytest.mark.parametrize("page", ["leaderboard", "reliability"])
+def test_cautions_share_one_box(start, page):
+    (box,) = visit(start(), page).warning
+    assert "may flatter R07" in box.value
+    assert "2 clusters" in box.value
+
+
+@pytest.mark.parametrize(("order", "side"), [(1, "harsher"), (-1, "more lenient")])
+def test_a_shift_lies_inside_the_interval_that_is_given_for_it(order, side):
+    said = years.lead(raterlens.compare(*map(raterlens.read, two_years()[::order])))
+    size, low, high = map(float, re.findall(r"[-+]?\d\.\d\d", said))
+    assert side in said
+    assert 0 < low < size < high
 
 
 @pytest.mark.parametrize("case", DOUBTFUL)

@@ -30,12 +30,12 @@ QUIET = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 CHARTS = {
-    "leaderboard": 2,
+    "leaderboard": 1,
     "candidates": 0,
     "linking": 1,
     "machines": 2,
     "reliability": 1,
-    "clusters": 3,
+    "clusters": 1,
     "rasch": 1,
 }
 PATIENCE = 60_000
@@ -212,11 +212,11 @@ def unfold(page, title, inside):
 
 
 def open_figures(page, title):
-    """Opens the tables behind a chart."""
+    """Opens the tables or the further charts behind a chart."""
     fold = page.get_by_test_id("stExpander").filter(has=page.locator("summary", has_text=title))
     # The table comes from the server, and a second click meanwhile would close the fold again.
     unfold(page, title, fold.locator("details[open]"))
-    expect(fold.get_by_test_id("stDataFrame").first).to_be_visible()
+    expect(fold.locator("[data-testid=stDataFrame], .js-plotly-plot").first).to_be_visible()
     come_to_rest(page)
 
 
@@ -327,7 +327,8 @@ def test_on_a_tablet_nothing_covers_a_button_and_names_stay_in_view(browser, add
 def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
     upload(page, crossed(tuple("012345")), "numbered.csv")
     go(page, "clusters")
-    tree, _, heatmap = page.locator(".js-plotly-plot").all()
+    open_figures(page, "How alike each pair scores")
+    tree, heatmap = page.locator(".js-plotly-plot").all()
 
     def left_to_right(chart):
         labels = chart.locator("g.xtick")
@@ -336,6 +337,24 @@ def test_numbered_raters_label_their_own_rows_of_the_heatmap(page):
         return [tick.text_content() for tick in ticks]
 
     assert left_to_right(heatmap) == left_to_right(tree) != list("012345")
+
+
+def test_a_gate_holds_while_its_fold_is_closed(page):
+    page.goto("/engines?ratings=engines")
+    settle(page, "engines")
+    lead, gate = page.locator(".st-key-lead"), page.get_by_role("spinbutton", name="QWK, at least")
+    expect(lead).to_contain_text("essay-engine may replace")
+    unfold(page, "Change your gates", gate)
+    gate.fill("0.95")
+    page.keyboard.press("Enter")
+    expect(lead).not_to_contain_text("essay-engine may replace")
+    come_to_rest(page)
+    page.locator("summary", has_text="Change your gates").click()
+    expect(page.locator("input[type=number]")).to_have_count(0)
+    come_to_rest(page)
+    expect(lead).not_to_contain_text("essay-engine may replace")
+    unfold(page, "Change your gates", gate)
+    expect(gate).to_have_value("0.95")
 
 
 def test_the_filters_stay_in_view_on_a_laptop_and_terms_need_no_pointer(page):

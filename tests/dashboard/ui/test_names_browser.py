@@ -37,7 +37,10 @@ FOLDS = {
     "validity": ["Each rater's figures", "Each key's figures"],
     "machines": ["The figures"],
     "reliability": ["MIC, DAF"],
-    "clusters": ["Each rater's cluster"],
+    "clusters": ["How alike each pair scores", "Each rater's cluster", "The evidence"],
+    "leaderboard": ["How sure the ranks are"],
+    "linking": ["Linked groups"],
+    "candidates": ["Each paper"],
     "rasch": ["Each rater's averages"],
 }
 

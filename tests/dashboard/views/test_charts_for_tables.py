@@ -34,6 +34,14 @@ def test_each_rater_s_bar_is_their_scores_against_the_key():
         assert heights(trace) == pytest.approx(is_so.groupby("rater").mean().to_dict())
 
 
+def test_a_key_is_labelled_with_its_whole_task_and_criterion():
+    frame = DEMOS["operational"].ratings()
+    keys = frame.dropna(subset="true_score")[["response", "task", "criterion"]].astype(str)
+    labels = validity_charts.by_key(analysed(frame)).layout.xaxis.ticktext
+    assert len(set(labels)) == 20
+    assert set(labels) <= set(keys.agg(" ".join, axis="columns"))
+
+
 @pytest.mark.parametrize(("raters", "kind"), [(8, "bar"), (70, "scatter")])
 def test_agreement_fills_each_bar_and_a_crowd_becomes_bands(raters, kind):
     result = analysed(simulate(Design(responses=1500, raters=raters)).ratings)

@@ -39,9 +39,10 @@ def definitions(keys: Iterable[str]) -> str:
     return "  \n".join(lines)
 
 
-def caution(sentence: str) -> None:
-    if sentence:
-        st.warning(literal(sentence), icon=":material/warning:")
+def caution(*warnings: str) -> None:
+    """One box for those that are not empty, since a stack of boxes pushes the chart out of view."""
+    if said := [literal(warning) for warning in warnings if warning]:
+        st.warning("  \n".join(said), icon=":material/warning:")
 
 
 def problem(message: str) -> None:

@@ -44,9 +44,9 @@ def literal(names: Iterable[str], longest: int = 60) -> list[str]:
     return [escape(shortened(name, longest), quote=False) for name in names]
 
 
-def name_axis(names: Iterable[str], crowded_title: str = "") -> dict[str, Any]:
+def name_axis(names: Iterable[str], crowded_title: str = "", longest: int = 16) -> dict[str, Any]:
     """An axis with a rater at 0, 1, 2, ..., so that names such as 007 and 7 never merge."""
-    labels = literal(names, longest=16)
+    labels = literal(names, longest)
     crowded = len(labels) > MOST_LABELS
     margin = max(0.5, len(labels) / 100)
     return {

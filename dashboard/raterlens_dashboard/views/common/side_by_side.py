@@ -81,18 +81,22 @@ def add_stems(figure: go.Figure, low: pd.Series, high: pd.Series, name: str = ""
     figure.add_scatter(**shape, mode="lines", name=name, showlegend=bool(name), hoverinfo="skip")
 
 
-def stacked_shares(shares: pd.DataFrame, colours: Mapping[str, str], rows: str) -> go.Figure | None:
+def stacked_shares(
+    shares: pd.DataFrame, colours: Mapping[str, str], rows: str, longest: int = 16
+) -> go.Figure | None:
     """A bar for each row, divided by column, those with least of the first column first.
 
-    `rows` names the rows, such as "Raters". None if the first column is blank.
+    `rows` names the rows, such as "Raters", and a name is cut to `longest`. None if the first
+    column is blank.
     """
     first = shares.columns[0]
     shares = shares.dropna(subset=first).sort_values(first, kind="stable")
     if shares.empty:
         return None
+    title = f"{rows}, fewest matches first (point at one for the name)"
     figure = canvas(
         340,
-        xaxis=name_axis(shares.index, f"{rows}, fewest matches first (point at one for the name)"),
+        xaxis=name_axis(shares.index, title, longest),
         yaxis={"title": "Share of scores", "tickformat": ".0%", "range": [0, 1]},
         barmode="stack",
         legend_traceorder="normal",
