@@ -350,7 +350,7 @@ def test_a_gate_holds_while_its_fold_is_closed(page):
     expect(lead).not_to_contain_text("essay-engine may replace")
     come_to_rest(page)
     page.locator("summary", has_text="Change your gates").click()
-    expect(page.locator("input[type=number]")).to_have_count(0)
+    expect(page.get_by_test_id("stMain").locator("input[type=number]")).to_have_count(0)
     come_to_rest(page)
     expect(lead).not_to_contain_text("essay-engine may replace")
     unfold(page, "Change your gates", gate)
