@@ -27,7 +27,7 @@ st.title(page.title)
 page.run()
 """
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-_ROUNDS = 3
+_ROUNDS = 5
 _CHARTS_AND_TABLES = ("stPlotlyChart", "stDataFrame")
 _LINKS = """() => [...document.querySelectorAll('a[href]:not([download])')]
     .filter(link => link.origin === location.origin && !link.hash).map(link => link.href)"""

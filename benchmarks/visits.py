@@ -1,7 +1,5 @@
 """What a visitor waits for: any page, and a new rating on a page that is open."""
 
-from functools import cache, partial
-from statistics import median
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -18,8 +16,6 @@ _APPENDS = 3
 def every_page(context, address, empty):
     """The first and warm checks of each page that a link leads to, from the opening page on."""
     browsing.first_visit(context, f"{address}/reports")
-    unit = median(browsing.first_visit(context, empty) for _ in range(3))
-    alike = cache(partial(_empty_and_warm, context, empty))
     found, seen = {"/": address}, set()
     while path := next((path for path in found if path not in seen), None):
         seen.add(path)
@@ -30,9 +26,11 @@ def every_page(context, address, empty):
                 own = urlsplit(link).path
                 found[own] = max(found.get(own, ""), link, key=len)
             title, parts, warm = browsing.title(tab), browsing.parts(tab), browsing.warm_visit(tab)
+        # Timed afresh beside each page, as a machine's speed drifts.
+        unit = browsing.first_visit(context, empty)
+        alike = _empty_and_warm(context, empty, *parts)
         yield tuple(
-            in_time(title, *pair, MOST_FOR_A_VISIT)
-            for pair in ((first, unit), (warm, alike(*parts)))
+            in_time(title, *pair, MOST_FOR_A_VISIT) for pair in ((first, unit), (warm, alike))
         )
 
 

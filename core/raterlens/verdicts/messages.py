@@ -24,7 +24,8 @@ def machine(name: str, partner: str | None, seen: float, expected: float, respon
     """The message for exact agreement `seen` above `expected`, with one partner or with all."""
     figures = (
         f"{seen:.0%} of the time, where independent raters would {expected:.0%} "
-        f"({responses:,} shared responses), and careful scoring alone does not explain it"
+        f"({responses:,} shared responses, each counted once), and careful scoring alone "
+        "does not explain it"
     )
     if partner is None:
         return (

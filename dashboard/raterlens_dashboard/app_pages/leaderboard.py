@@ -50,16 +50,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
     )
 
-board = tables.matching(study.of(leaderboard.standings), query)
 teams = chosen.teams if (chosen := session.view().selection) else ()
-if teams:
-    board = board[board.index.isin(study.of(leaderboard.members, teams))]
+board = tables.matching(study.of(leaderboard.board, columns, teams), query)
 if board.empty:
     st.info("No rater's name contains that text.", icon=":material/search_off:")
 else:
-    keys = [*leaderboard.divisions(result), *leaderboard.COLUMN_SETS[columns]]
     file = f"leaderboard {columns} {' '.join(teams)}"
-    elements.table(board[keys], "The raters, best first", result, file=file, query=query)
+    elements.table(board, "The raters, best first", result, file=file, query=query)
     if teams:
         elements.note(f"Only {listed(teams)}. Ranks, charts and the closing table cover all teams.")
     elements.note("Click a name for that rater's page, or a heading to sort.")

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from raterlens import counted
-from raterlens_dashboard.ui import elements, logbook, session
+from raterlens_dashboard.ui import elements, logbook, on_demand, session
 from raterlens_dashboard.views import (
     agreement,
     attention,
@@ -20,6 +20,15 @@ from raterlens_dashboard.views import (
     validity,
 )
 from raterlens_dashboard.views.common import tables
+
+
+def show_statistics() -> None:
+    elements.table(
+        study.of(tables.figures, agreement.pool_figures(result)),
+        "The pool's agreement statistics",
+        file="agreement statistics",
+    )
+
 
 study = session.study()
 result = study.result
@@ -92,18 +101,13 @@ if len(study.of(attention.to_back_read, 1)):
     papers = study.of(attention.to_back_read, count)
     elements.table(papers, "The papers to back-read next", file="back-read next")
 
-if len(past := result.flags.dropna(subset="ended")):
+if len(past := study.of(attention.ended)):
     with people:
         st.header("Earlier faults", anchor=False)
         elements.flags(past)
         elements.download_flags(past, "earlier flags")
 
-with st.expander("Agreement statistics for the record"):
-    elements.table(
-        study.of(tables.figures, agreement.pool_figures(result)),
-        "The pool's agreement statistics",
-        file="agreement statistics",
-    )
+on_demand.expander("Agreement statistics for the record", show_statistics)
 if result.notes:
     with st.expander(f"{counted(len(result.notes), 'note')} on these ratings"):
         st.text("\n\n".join(result.notes))

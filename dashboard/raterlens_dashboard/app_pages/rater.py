@@ -125,8 +125,6 @@ elements.note(" ".join(filter(None, small_print)))
 if len(papers := study.about(name, profile.to_discuss)):
     st.header("Responses to discuss", anchor=False)
     elements.note(f"{rater.to_discuss['why'].iloc[0]}.")
-    # The other score may be a key's or an engine's as well as a partner's.
-    papers = papers.rename(columns={"partner_mean": "reference"})
     elements.table(papers, "The responses most worth discussing", file=f"to discuss with {name}")
 marks = logbook.marks(name)
 parts = {}

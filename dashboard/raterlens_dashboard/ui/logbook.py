@@ -194,7 +194,7 @@ def _show_papers(study: Study, name: str) -> None:
 
 
 def _is_flagged(study: Study, name: str) -> bool:
-    return name in attention.flagged_names(study.result.flags)
+    return name in study.of(attention.ever_flagged)
 
 
 def _ratings() -> Ratings:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
 from raterlens import Facet, Ignorable, Match, Method, Ratings, Scales, Settings
-from raterlens_dashboard.ui import controls, policy
+from raterlens_dashboard.ui import controls, on_demand, policy
 from raterlens_dashboard.views import periods
 from raterlens_dashboard.views.candidates import with_mark_on_scale
 from raterlens_dashboard.views.periods import Period
@@ -55,8 +56,11 @@ def draw(ratings: Ratings, content: str) -> Selection:
         teams = _filter("team", ratings.team, "All teams") if ratings.team else ()
         if teams:
             st.caption("A team narrows only the queue and the leaderboard's table.")
-        with st.expander("Analysis settings", icon=":material/tune:"):
-            return Selection(content, tasks, criteria, _settings(ratings), period, teams)
+        settings = as_chosen(ratings.settings)
+        on_demand.expander(
+            "Analysis settings", partial(_ask_settings, ratings, settings), ":material/tune:"
+        )
+    return Selection(content, tasks, criteria, settings, period, teams)
 
 
 def clear_filters() -> None:
@@ -210,8 +214,7 @@ def _filter(key: str, facet: Facet, everything: str) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
-def _settings(ratings: Ratings) -> Settings:
-    settings = as_chosen(ratings.settings)
+def _ask_settings(ratings: Ratings, settings: Settings) -> None:
     _start_from(settings)
     st.selectbox(
         "Rasch estimation",
@@ -246,4 +249,3 @@ def _settings(ratings: Ratings) -> Settings:
         help="Responses that two raters must share for their correlation to count.",
         **_kept("min_overlap"),
     )
-    return settings

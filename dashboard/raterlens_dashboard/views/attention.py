@@ -75,6 +75,16 @@ def flagged_names(flags: pd.DataFrame) -> list[str]:
     return list(_involved(flags)["rater"].unique())
 
 
+def ever_flagged(result: Analysis) -> list[str]:
+    """The raters whom any flag names, whether or not it has ended."""
+    return flagged_names(result.flags)
+
+
+def ended(result: Analysis) -> pd.DataFrame:
+    """The flags that have ended."""
+    return result.flags.dropna(subset="ended")
+
+
 def ongoing(flags: pd.DataFrame) -> pd.DataFrame:
     """The flags that have not ended."""
     return flags[flags["ended"].isna()]

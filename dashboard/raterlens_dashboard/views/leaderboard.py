@@ -83,6 +83,12 @@ def standings(result: Analysis) -> pd.DataFrame:
     )
 
 
+def board(result: Analysis, column_set: str, teams: tuple[str, ...]) -> pd.DataFrame:
+    """One of the `COLUMN_SETS` of the `standings`, for these teams or, with none, for all."""
+    table = standings(result)[[*divisions(result), *COLUMN_SETS[column_set]]]
+    return table[table.index.isin(members(result, teams))] if teams else table
+
+
 def _raters_in_words(result: Analysis, _: pd.DataFrame) -> pd.DataFrame:
     return ranked(result).replace({"status": STATUSES})
 

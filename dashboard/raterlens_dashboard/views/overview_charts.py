@@ -42,12 +42,10 @@ def roster(result: Analysis) -> str:
         if len(names := status.index[status == key]):
             shape, words = label.split(" ", 1)
             colour = STATUS_COLOURS.get(key, GREEN)
-            marks = "".join(
-                _chip(name, colour) if len(names) <= _MOST_NAMED else _mark(name, shape, colour)
-                for name in names[:_MOST_MARKED]
-            )
-            if len(names) > _MOST_MARKED:
-                marks += f"<small>and {len(names) - _MOST_MARKED:,} more</small>"
+            if len(names) <= _MOST_NAMED:
+                marks = "".join(_chip(name, colour) for name in names)
+            else:
+                marks = _marks(len(names), shape, colour)
             sections.append(
                 f'<div title="{escape(STATUS_MEANINGS.get(key, ""))}">'
                 f'<span style="color:{colour}">{shape}</span> {words} <b>{len(names):,}</b>'
@@ -65,5 +63,8 @@ def _chip(name: str, colour: str) -> str:
     )
 
 
-def _mark(name: str, shape: str, colour: str) -> str:
-    return f'<span title="{escape(name)}" style="color:{colour};line-height:.8">{shape}</span>'
+def _marks(raters: int, shape: str, colour: str) -> str:
+    """A mark for each rater, all in one element: hundreds would keep the browser busy."""
+    marks = " ".join(shape * min(raters, _MOST_MARKED))
+    rest = f"<small>and {raters - _MOST_MARKED:,} more</small>" if raters > _MOST_MARKED else ""
+    return f'<span aria-hidden="true" style="color:{colour};line-height:1.05">{marks}</span>{rest}'

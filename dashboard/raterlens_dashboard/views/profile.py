@@ -103,7 +103,9 @@ def results_by(rater: RaterProfile, facet: str) -> pd.DataFrame:
 
 def to_discuss(rater: RaterProfile) -> pd.DataFrame:
     """The responses most worth going over with the rater."""
-    table = rater.to_discuss.rename(columns=MEANS).drop(columns="why")
+    # The other score may be a key's or an engine's as well as a partner's.
+    names = MEANS | {"partner_score": "reference"}
+    table = rater.to_discuss.rename(columns=names).drop(columns="why")
     several_criteria = rater.ratings.criterion.size > 1
     return table if several_criteria else table.drop(columns="detail")
 

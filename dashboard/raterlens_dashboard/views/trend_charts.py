@@ -80,8 +80,8 @@ def _charts(
 def _frame(starts: pd.DatetimeIndex, key: str) -> go.Figure:
     style, ticks = term(key).style, slice(None, None, -(-len(starts) // _MOST_TICKS))
     figure = canvas(
-        height=240,
-        margin={"l": 48, "t": 18, "b": 44},
+        height=248,
+        margin={"l": 48, "t": 18, "b": 52},
         showlegend=False,
         xaxis={
             # An hour is named at its start, and a day at its middle.

@@ -1,6 +1,6 @@
 """A rater's status, and flags as cards."""
 
-from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +10,7 @@ from raterlens_dashboard.reports import table_files
 from raterlens_dashboard.ui import downloads, links
 from raterlens_dashboard.ui.elements.columns import LONG_NAME, STATUS_COLOURS
 from raterlens_dashboard.ui.elements.tables import filtered_file_name, table, with_figures
-from raterlens_dashboard.ui.elements.text import badge, literal, note, terms
+from raterlens_dashboard.ui.elements.text import as_badge, literal, note, terms
 from raterlens_dashboard.views import attention
 from raterlens_dashboard.views.common import sentences
 from raterlens_dashboard.views.common.glossary import STATUS_MEANINGS, STATUSES, flag_name
@@ -25,11 +25,13 @@ _STATES = {
 
 def download_flags(found: pd.DataFrame, file: str) -> None:
     """A button for what the flags' cards say."""
-    rows = found.assign(kind=attention.kinds(found).map(flag_name))
-    rows = with_figures(rows.filter(["rater", "partner", "kind", "message", "progress"]))
-    downloads.offer(
-        "Download the flags", partial(table_files.as_shown, rows), filtered_file_name(file)
-    )
+
+    def content() -> bytes:
+        rows = found.assign(kind=attention.kinds(found).map(flag_name))
+        rows = rows.filter(["rater", "partner", "kind", "message", "progress"])
+        return table_files.as_shown(with_figures(rows))
+
+    downloads.offer("Download the flags", content, filtered_file_name(file))
 
 
 def status(key: str) -> None:
@@ -38,36 +40,42 @@ def status(key: str) -> None:
 
 def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     """The most serious flags in full, with a way to each rater, and the rest one click away."""
-    found = found.assign(kind=attention.kinds(found))
     # An expander that hides a single flag saves no room.
     cards = len(found) if len(found) <= _MOST_CARDS + 1 else _MOST_CARDS
-    for place, flag in enumerate(found.head(cards).to_dict("records")):
-        with st.container(border=True, gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                is_over = pd.notna(flag["ended"])
-                if on_page_of is not None and not (
-                    place or is_over or flag.get("state") == "in hand"
-                ):
-                    st.markdown("**Do this first**", width="content")
-                look = ("history", "green") if is_over else ("flag", "orange")
-                badge(flag_name(flag["kind"]), *look)
-                if flag.get("state") in _STATES:
-                    badge(*_STATES[flag["state"]])
-                st.space("stretch")
-                for name in (flag["rater"], flag["partner"]):
-                    if pd.notna(name) and name != on_page_of:
-                        _rater_link(name)
-            st.text(flag["message"])
-            if on_page_of is None:
-                note(flag.get("progress", ""))
-    if len(rest := found.iloc[cards:]):
-        with st.expander(counted(len(rest), "more flag")):
-            rows = rest[["rater", "partner", "message"]].fillna("")
-            which = "earlier" if rest["ended"].notna().all() else "current"
-            which = "answered" if "state" in rest and all(rest["state"] == "in hand") else which
-            table(rows, f"The other {which} flags", file=f"other {which} flags")
-    if found["message"].str.contains("anchor paper").any():
+    every = [dict(zip(found, row, strict=True)) for row in found.to_numpy(object)]
+    for place, (flag, kind) in enumerate(zip(every[:cards], attention.kinds(found), strict=False)):
+        _card(flag | {"kind": kind}, not place, on_page_of)
+    if len(every) > cards:
+        _fold(found.iloc[cards:])
+    if any("anchor paper" in flag["message"] for flag in every):
         terms("anchor")
+
+
+def _card(flag: dict[Any, Any], is_first: bool, on_page_of: str | None) -> None:
+    is_over, state = pd.notna(flag["ended"]), flag.get("state")
+    look = ("history", "green") if is_over else ("flag", "orange")
+    heading = [as_badge(flag_name(flag["kind"]), *look)]
+    if state in _STATES:
+        heading.append(as_badge(*_STATES[state]))
+    if on_page_of is not None and is_first and not is_over and state != "in hand":
+        heading.insert(0, "**Do this first**")
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("\N{EN SPACE}".join(heading), width="stretch")
+            for name in (flag["rater"], flag["partner"]):
+                if pd.notna(name) and name != on_page_of:
+                    _rater_link(name)
+        st.text(flag["message"])
+        if on_page_of is None:
+            note(flag.get("progress", ""))
+
+
+def _fold(rest: pd.DataFrame) -> None:
+    which = "earlier" if rest["ended"].notna().all() else "current"
+    which = "answered" if "state" in rest and all(rest["state"] == "in hand") else which
+    with st.expander(counted(len(rest), "more flag")):
+        rows = rest[["rater", "partner", "message"]].fillna("")
+        table(rows, f"The other {which} flags", file=f"other {which} flags")
 
 
 def _rater_link(name: str) -> None:

@@ -1,8 +1,8 @@
 """Tables on a page, their search box, and their downloads."""
 
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
+import weakref
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -16,6 +16,10 @@ from raterlens_dashboard.ui.elements.text import definitions, explain, note
 from raterlens_dashboard.views.common import tables
 from raterlens_dashboard.views.common.glossary import BLANK, term
 
+Made = TypeVar("Made")
+_made: dict[Hashable, Any] = {}
+
+_CLICKED = ("rater", "partner")
 _MOST_ROWS = 14
 _ONE_LINE = {"detail": 80, "message": 120, "why_queued": 74, "scores_given": 54}
 """The characters that fit in the width of each column of long texts."""
@@ -34,28 +38,43 @@ def table(
 
     With `result`, it says why cells are blank. `file` names the download of a table that the
     sidebar filters; without it the table is of the whole source. `query` is the search that
-    chose the rows. Past `most`, rows are only in the download.
+    chose the rows. Past `most`, rows are only in the download. The frame must not change later.
     """
-    whole = with_figures(frame).reset_index(drop=not any(frame.index.names))
-    if len(whole):
-        shown = _tidied(whole.iloc[:most])
-        clicks = {key: f"{key} in {shows}" for key in ("rater", "partner") if key in shown}
-        labels = {key: _labels(shown[key]) for key in clicks}
+    if len(frame):
+        shown = _remembered(_shown, frame, most)
+        clicks = {key: f"{key} in {shows}" for key in _CLICKED if key in shown}
         with st.container(gap="xxsmall"):
-            grid(shown.assign(**labels), shows, column_config(shown, clicks))
+            grid(shown, shows, column_config(shown, clicks))
             with st.container(
                 horizontal=True, horizontal_alignment="distribute", key=f"under table {shows}"
             ):
                 _column_key(shown, shows)
-                label = "Download" if len(shown) == len(whole) else f"Download all {len(whole):,}"
+                label = "Download" if len(shown) == len(frame) else f"Download all {len(frame):,}"
                 name = filtered_file_name(file, query) if file else table_files.file_name([shows])
-                downloads.offer(label, partial(table_files.as_shown, whole), name)
-        if len(shown) < len(whole):
-            note(f"These are the first {len(shown):,} of {len(whole):,}.")
+                downloads.offer(label, lambda: table_files.as_shown(_whole(frame)), name)
+        if len(shown) < len(frame):
+            note(f"These are the first {len(shown):,} of {len(frame):,}.")
         for click in filter(None, map(st.session_state.get, clicks.values())):
             links.go_to(click["label"].removeprefix("\N{WORD JOINER}"))
     if result is not None:
-        explain(result, tables.unexplained_blanks(frame))
+        explain(result, _remembered(tables.unexplained_blanks, frame))
+
+
+def _remembered(make: Callable[..., Made], frame: pd.DataFrame, *choices: Hashable) -> Made:
+    """`make(frame, *choices)`, kept for as long as the frame is, such as one of a study's."""
+    if (key := (make, id(frame), choices)) not in _made:
+        _made[key] = make(frame, *choices)
+        weakref.finalize(frame, _made.pop, key, None)
+    return _made[key]
+
+
+def _whole(frame: pd.DataFrame) -> pd.DataFrame:
+    return with_figures(frame).reset_index(drop=not any(frame.index.names))
+
+
+def _shown(frame: pd.DataFrame, most: int | None) -> pd.DataFrame:
+    shown = _tidied(_whole(frame).iloc[:most])
+    return shown.assign(**{key: _labels(shown[key]) for key in _CLICKED if key in shown})
 
 
 def filtered_file_name(file: str, query: str = "") -> str:
@@ -132,7 +151,7 @@ def with_figures(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
     """The table without the "-0.00" and "0.000" that the grid would print."""
-    frame = frame.copy(deep=False)
+    frame = frame.copy()
     for key, values in frame.items():
         if (entry := term(str(key))).style == "p":
             frame[key] = values.map(entry.write)

@@ -69,5 +69,9 @@ def link(page: str, label: str, icon: str = "arrow_forward") -> None:
 
 
 def badge(text: str, icon: str, colour: str = "blue") -> None:
-    """Draws users' text as a badge. `st.badge` escapes brackets again, which undoes `literal`."""
-    st.markdown(f":{colour}-badge[:material/{icon}: {literal(text)}]", width="content")
+    st.markdown(as_badge(text, icon, colour), width="content")
+
+
+def as_badge(text: str, icon: str, colour: str) -> str:
+    """Markdown for users' text as a badge. `st.badge` escapes brackets again, undoing `literal`."""
+    return f":{colour}-badge[:material/{icon}: {literal(text)}]"

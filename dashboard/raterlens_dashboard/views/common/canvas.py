@@ -31,7 +31,7 @@ def canvas(height: int = 360, **layout: Any) -> go.Figure:
         "template": {"layout": {"hovermode": "closest"}},
         "height": height,
         # Room for the usual labels. Where they need more, plotly draws the whole chart again.
-        "margin": {"l": 78, "r": 16, "t": 46, "b": 74},
+        "margin": {"l": 80, "r": 20, "t": 46, "b": 74},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "xaxis": {"automargin": True, "zeroline": False},
         "yaxis": {"automargin": True, "zeroline": False},

@@ -11,6 +11,8 @@ from raterlens_dashboard.views.common.glossary import term
 
 def matching(table: pd.DataFrame, query: str) -> pd.DataFrame:
     """The rows in which a rater's or partner's name holds the query, in any case."""
+    if not query.strip():
+        return table
     names = table.reset_index().filter(["rater", "partner"])
     found = [names[key].str.contains(query.strip(), case=False, regex=False) for key in names]
     return table[pd.concat(found, axis=1).any(axis=1).to_numpy()]
