@@ -18,6 +18,7 @@ from raterlens.findings import Findings
 from raterlens.labels.topic import labelling
 from raterlens.labels.versions import for_labels
 from raterlens.log import Entry
+from raterlens.numerics.heap import keep_freed_memory
 from raterlens.numerics.threads import one_thread
 from raterlens.operations.appeal import Candidate, candidate
 from raterlens.operations.back_reading import BackReading, back_reading
@@ -149,6 +150,7 @@ def analyze(
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     context = Context(ratings, _base_settings(ratings, settings).changed(**changes), TOPICS)
     context = context if ratings.is_ordered else for_labels(context)
+    keep_freed_memory()
     with one_thread():
         _run_topics(context, progress or (lambda *_: None), _SLOWEST if parallel else ())
         return Analysis(context)

@@ -6,12 +6,26 @@ import streamlit as st
 
 from raterlens import listed
 from raterlens_dashboard.ui import account, downloads, elements, live, menu, programme, session
+from raterlens_dashboard.ui.sidebar import Selection
 from raterlens_dashboard.views.common import sentences
 from raterlens_dashboard.views.needs import ORDER
 from raterlens_dashboard.views.pages import PAGES, Page
 from raterlens_dashboard.workspace.sources import DemoSource
 
 ASSETS = Path(__file__).parent / "assets"
+
+
+def name_filters(page: Page, selection: Selection) -> None:
+    period, chosen = selection.period.words, selection.tasks + selection.criteria
+    if (period or chosen) and not page.is_filtered:
+        elements.badge("This page ignores the filters", "filter_alt_off")
+        return
+    if period:
+        elements.badge(period, "schedule")
+    if chosen:
+        elements.badge(f"Only {listed(chosen, most=3)}", "filter_alt")
+    if selection.teams:
+        elements.badge(page.of_teams.format(listed(selection.teams, most=3)), "groups")
 
 
 def open_under_heading(page: Page) -> None:
@@ -22,12 +36,8 @@ def open_under_heading(page: Page) -> None:
     account.offer_sign_out()
     badges = heading.container(horizontal=True, vertical_alignment="center", width="content")
     with badges:
-        if view.selection and view.selection.period.words:
-            elements.badge(view.selection.period.words, "schedule")
-        if view.selection and (chosen := view.selection.tasks + view.selection.criteria):
-            elements.badge(f"Only {listed(chosen, most=3)}", "filter_alt")
-        if view.selection and (teams := view.selection.teams):
-            elements.badge(page.of_teams.format(listed(teams, most=3)), "groups")
+        if view.selection:
+            name_filters(page, view.selection)
         if isinstance(view.source, DemoSource):
             st.badge("Demo: simulated ratings", icon=":material/science:", color="violet")
         elif view.source:

@@ -33,11 +33,18 @@ def coded(text: pa.Array) -> tuple[Ints, pd.Index]:
     # Names mostly come in runs, and hashing one takes five times as long as comparing two.
     opens = np.ones(len(text), dtype=bool)
     opens[1:] = pc.not_equal(text[1:], text[:-1]).fill_null(True)
-    has_runs = 2 * len(starts := np.flatnonzero(opens)) <= len(text)
-    found = (text.take(starts) if has_runs else text).dictionary_encode(null_encoding="encode")
-    codes = np.asarray(found.indices, dtype=np.intp)
-    codes = codes.repeat(np.diff(starts, append=len(text))) if has_runs else codes
-    return codes, to_index(found.dictionary)
+    if 2 * len(starts := np.flatnonzero(opens)) > len(text):
+        return _each_coded(text)
+    codes, distinct = _each_coded(text.take(starts))
+    return codes.repeat(np.diff(starts, append=len(text))), distinct
+
+
+def _each_coded(text: pa.Array) -> tuple[Ints, pd.Index]:
+    """Cells in rising order, as an export's identifiers often are, are distinct already."""
+    if pc.all(pc.less(text[:-1], text[1:]), skip_nulls=False).as_py():
+        return np.arange(len(text)), to_index(text)
+    found = text.dictionary_encode(null_encoding="encode")
+    return np.asarray(found.indices, dtype=np.intp), to_index(found.dictionary)
 
 
 def is_made_of(text: pa.Array, characters: str) -> bool:

@@ -31,6 +31,8 @@ def batch_priors(reads: Reads, adjusted: Floats) -> tuple[Floats, Floats]:
         np.abs(np.log(spread.clip(0.01))) > _LOG_VARIANCE_THAT_MATTERS
     )
     has_batch = ((is_shifted | is_reshaped) & (count >= 20))[reads.rater]
+    if not has_batch.any():
+        return np.zeros(len(reads.papers)), np.ones(len(reads.papers))
     readers = reads.papers.total(has_batch * 1.0)
     mean, variance = (
         ratio(reads.papers.total(has_batch * values[reads.rater]), readers)

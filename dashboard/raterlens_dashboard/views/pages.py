@@ -20,6 +20,8 @@ class Page:
     question: str = ""
     of_teams: str = "This page shows all teams"
     """What the page says when some teams are chosen."""
+    is_filtered: bool = True
+    """Whether the period, tasks and criteria that are chosen apply to it."""
 
 
 # fmt: off
@@ -33,7 +35,7 @@ PAGES = {
         (LIVE, ORDER, needs.POINTS, needs.SHARED_OR_ENGINE)),
     "reliability": Page("Reliability", "target", "menu", (LIVE, needs.SHARED_OR_REREAD)),
     "clusters": Page("Clusters", "hub", "menu", (LIVE, ORDER, needs.TRIAD)),
-    "data": Page("Data", "database", "menu"),
+    "data": Page("Data", "database", "menu", is_filtered=False),
     "more": Page("Reports and more", "apps", "menu"),
     "reports": Page(
         "Reports", "summarize", "Results", (LIVE,),
@@ -61,7 +63,7 @@ PAGES = {
         "Was any group of candidates treated unfairly?"),
     "compare": Page(
         "Compare years", "compare_arrows", "Audit", (),
-        "Has the standard moved since last time?"),
+        "Has the standard moved since last time?", is_filtered=False),
     "rasch": Page(
         "Rasch", "straighten", "In depth", (LIVE, ORDER, needs.POINTS, needs.SHARED),
         "Who is harsh, and does the scale work?"),

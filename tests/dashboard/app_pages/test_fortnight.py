@@ -162,3 +162,15 @@ def test_a_report_under_pseudonyms_warns_of_a_paused_rater_too(start, source, ru
     for report in (Path("hidden.html").read_bytes(), on_offer(app)["quality-pseudonyms.html"]()):
         assert b"3 papers whose score comes only from Rater X" in report
         assert not any(word in report for word in (b"Annika", b"private remark", b"lead@"))
+
+
+@pytest.mark.parametrize("page", ["compare", "data"])
+def test_a_page_that_ignores_the_filters_does_not_claim_them(start, page):
+    def heading(app):
+        return " ".join(text.value for text in app.markdown)
+
+    app = start(timed_and_keyed(crossed()))
+    assert "schedule" in heading(app.selectbox(key="period").select_index(1).run())
+    visit(app, page).selectbox(key="period").select_index(1).run()
+    assert "ignores the filters" in heading(app)
+    assert "schedule" not in heading(app)
