@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, get_args
 
 import pandas as pd
@@ -187,7 +188,6 @@ class Analysis:
 
     Attributes:
         raters: A row for each rater, by name.
-        middle_rater: The median of each figure in `raters`, among those who have it.
         summary: The pool's figures, by name.
         flags: A row for each flag: `rater`, `kind`, `partner`, `message` and its evidence.
         reasons: Why each column or summary figure that has blanks has them.
@@ -209,7 +209,7 @@ class Analysis:
     def __init__(self, context: Context) -> None:
         self._context, found = context, overview(context)
         self.ratings, self.settings = context.ratings, context.settings
-        self.raters, self.middle_rater = found.raters, found.middle_rater
+        self.raters = found.raters
         self.summary, self.flags = found.summary, all_verdicts(context).flags
         self.reasons: Mapping[str, str] = found.reasons
         self.notes, self.unconverged = found.notes, found.unconverged
@@ -230,6 +230,11 @@ class Analysis:
         if len(self.ratings.set_aside):
             tables["set_aside"] = self.ratings.set_aside
         return tables | {"notes": pd.DataFrame({"note": self.notes})}
+
+    @cached_property
+    def middle_rater(self) -> pd.Series:
+        """The median of each figure in `raters`, among those who have it."""
+        return self.raters[overview(self._context).measures].astype(float).median()
 
     @property
     def trust(self) -> Trust:

@@ -86,15 +86,17 @@ class Findings:
 
     def including(self, *parts: "Findings") -> Self:
         """A copy with the parts added. A later figure replaces an earlier; a reason does not."""
-        every = (self, *parts)
-        return replace(
-            self,
-            raters=dict(item for part in every for item in part.raters.items()),
-            summary=dict(item for part in every for item in part.summary.items()),
-            reasons=dict(item for part in every[::-1] for item in part.reasons.items()),
-            notes=tuple(note for part in every for note in part.notes),
-            unconverged=tuple(name for part in every for name in part.unconverged),
-        )
+        found = self
+        for part in parts:
+            found = replace(
+                found,
+                raters={**found.raters, **part.raters},
+                summary={**found.summary, **part.summary},
+                reasons={**part.reasons, **found.reasons},
+                notes=(*found.notes, *part.notes),
+                unconverged=(*found.unconverged, *part.unconverged),
+            )
+        return found
 
 
 def unconverged(**converged: bool) -> tuple[str, ...]:

@@ -25,7 +25,8 @@ class Overview:
     reasons: Mapping[str, str]
     notes: list[str]
     unconverged: tuple[str, ...]
-    middle_rater: pd.Series
+    measures: list[str]
+    """The columns of `raters` that are amounts, and not labels."""
 
 
 @once
@@ -46,19 +47,8 @@ def overview(context: Context) -> Overview:
     tables = {name for topic in topics for name in topic.result.table_names()}
     reasons = _reasons_for_blanks(found, raters, summary, columns, tables)
     notes = list(dict.fromkeys([*context.ratings.notes, *found.notes, *reasons.values()]))
-    middle = _middle_rater(found, [c.name for c in columns if not c.is_label], len(raters))
-    return Overview(raters, summary, MappingProxyType(reasons), notes, found.unconverged, middle)
-
-
-def _middle_rater(found: Findings, names: list[str], raters: int) -> pd.Series:
-    """The median of each of these figures, among the raters who have it."""
-    table = np.empty((len(names), raters))
-    for row, name in zip(table, names, strict=True):
-        row[:] = found.raters.get(name, np.nan)
-    table.sort()
-    last = np.count_nonzero(~np.isnan(table), axis=1, keepdims=True) - 1
-    middle = np.hstack([last // 2, (last + 1) // 2])
-    return pd.Series(np.take_along_axis(table, middle, 1).mean(1), names)
+    measures = [column.name for column in columns if not column.is_label]
+    return Overview(raters, summary, MappingProxyType(reasons), notes, found.unconverged, measures)
 
 
 def _in_order(declared: Iterable[Figure]) -> list[Figure]:
