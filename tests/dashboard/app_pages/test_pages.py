@@ -270,7 +270,7 @@ def test_a_served_folder_is_read_with_the_served_settings(tmp_path):
     configure(sources=(str(folder),))
     configure(settings=tmp_path / "saved.toml")
     app = AppTest.from_file(APP, default_timeout=120).run()
-    assert app.number_input(key="min_overlap").value == 4
+    assert app.session_state["view"].selection.settings.min_overlap == 4
     frame[200:].to_csv(folder / "tuesday.csv", index=False)
     assert metric(app.run(), "Ratings") == "480"
 

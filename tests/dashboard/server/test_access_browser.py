@@ -7,7 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.server.provider import providing, register
-from dashboard.ui.test_browser import PATIENCE, browser, go, serving, settle, upload  # noqa: F401
+from dashboard.ui.test_browser import (  # noqa: F401
+    PATIENCE,
+    browser,
+    go,
+    open_on_demand,
+    serving,
+    settle,
+    upload,
+)
 from raterlens.simulate import DEMOS
 
 PASSWORD = "four unrelated wörds"
@@ -99,9 +107,11 @@ def test_two_visitors_see_nothing_of_each_other(arrive, address):
     }
     first.get_by_text("Save or load settings").click()
     first.locator(".st-key-settings_upload input[type=file]").set_input_files(settings)
-    expect(first.locator(".st-key-min_overlap input")).to_have_value("17")
+    expect(first.get_by_text("is in use")).to_be_visible()
     go(second, "data")
-    expect(second.locator(".st-key-min_overlap input")).to_have_value("10")
+    for page, overlap in ((first, "17"), (second, "10")):
+        fold = open_on_demand(page, "Analysis settings")
+        expect(fold.locator(".st-key-min_overlap input")).to_have_value(overlap)
     assert not any(word in second.content() for word in ("Private", "own.csv", "mine.toml"))
     assert b"Private" not in download(second).path().read_bytes()
     upload(second, ratings.assign(rater="Another " + ratings["rater"].astype(str)), "own.csv")

@@ -211,11 +211,16 @@ def unfold(page, title, inside):
     until_it_takes(attempt)
 
 
+def open_on_demand(page, title):
+    """The fold, opened. Its parts come from the server, and a second click would close it again."""
+    fold = page.get_by_test_id("stExpander").filter(has=page.locator("summary", has_text=title))
+    unfold(page, title, fold.locator("details[open]"))
+    return fold
+
+
 def open_figures(page, title):
     """Opens the tables or the further charts behind a chart."""
-    fold = page.get_by_test_id("stExpander").filter(has=page.locator("summary", has_text=title))
-    # The table comes from the server, and a second click meanwhile would close the fold again.
-    unfold(page, title, fold.locator("details[open]"))
+    fold = open_on_demand(page, title)
     expect(fold.locator("[data-testid=stDataFrame], .js-plotly-plot").first).to_be_visible()
     come_to_rest(page)
 
@@ -258,7 +263,8 @@ def test_every_address_opens_its_page_with_its_filter_whatever_the_menu_holds(pa
     for name in ("clusters", "validity", "engines", "fairness", "compare", "rasch"):
         page.goto(f"/{name}?{mark}&criterion=Ideas")
         settle(page, name)
-        expect(page.get_by_test_id("stMain")).to_contain_text("Only Ideas")
+        said = "This page ignores the filters" if name == "compare" else "Only Ideas"
+        expect(page.get_by_test_id("stMain")).to_contain_text(said)
         expect(entries).to_have_count(len(MENU) - 1)
         assert mark in page.url
 
@@ -527,7 +533,7 @@ def test_a_scoring_day_is_drawn_searched_and_downloaded(page):
     name, saved = table_file(page)
     assert (name, len(saved["Team"])) == ("daily-figures-by-team.csv", 2)
     go(page, "queue")
-    first = page.get_by_test_id("stDataFrame").locator("tbody td").nth(1).text_content()
+    first = page.get_by_test_id("stDataFrame").locator("tbody td").first.text_content()
     page.get_by_role("textbox", name="Find a response").fill(first)
     expect(page.get_by_test_id("stDataFrame").locator("tbody tr")).to_have_count(1)
     go(page, "overview")

@@ -13,6 +13,7 @@ from dashboard.ui.test_browser import (  # noqa: F401
     browser,
     expect_lead,
     go,
+    open_on_demand,
     pick,
     ratings_count,
     send,
@@ -54,8 +55,7 @@ def test_an_upload_comes_back_after_a_reload_with_its_corrections_and_settings(p
         }
     )
     expect_lead(page, "read 480 ratings")
-    method = page.get_by_role("combobox", name="Rasch estimation")
-    unfold(page, "Analysis settings", method)
+    open_on_demand(page, "Analysis settings")
     pick(page, "Rasch estimation", "Joint, as in Facets")
     settle(page, "data")
     for _ in range(2):
