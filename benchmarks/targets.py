@@ -1,4 +1,4 @@
-"""Each speed target, and whether it is met. It takes about 20 minutes.
+"""Each speed target, and whether it is met. It takes about 25 minutes.
 
 python benchmarks/targets.py [PART ...] [--port N]
 """
