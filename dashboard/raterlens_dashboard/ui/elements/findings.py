@@ -42,12 +42,12 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     """The most serious flags in full, with a way to each rater, and the rest one click away."""
     # An expander that hides a single flag saves no room.
     cards = len(found) if len(found) <= _MOST_CARDS + 1 else _MOST_CARDS
-    every = [dict(zip(found, row, strict=True)) for row in found.to_numpy(object)]
-    for place, (flag, kind) in enumerate(zip(every[:cards], attention.kinds(found), strict=False)):
-        _card(flag | {"kind": kind}, not place, on_page_of)
-    if len(every) > cards:
+    rows = found.iloc[:cards].to_numpy(object)
+    for place, (row, kind) in enumerate(zip(rows, attention.kinds(found), strict=False)):
+        _card(dict(zip(found, row, strict=True)) | {"kind": kind}, not place, on_page_of)
+    if len(found) > cards:
         _fold(found.iloc[cards:])
-    if any("anchor paper" in flag["message"] for flag in every):
+    if found["message"].str.contains("anchor paper").any():
         terms("anchor")
 
 
