@@ -87,7 +87,7 @@ TOPICS: tuple[Topic[Findings], ...] = (
     trust,
 )
 """In the order of their tables, figures and notes. Each computes first whatever it needs."""
-_SLOWEST: tuple[Topic[Findings], ...] = (all_verdicts, finals)
+_SLOWEST: tuple[Topic[Findings], ...] = (all_verdicts, finals, engines)
 
 Progress = Callable[[float, str], None]
 """Told the share of the work that is done, and what comes next."""
@@ -119,7 +119,7 @@ def analyze(
         min_overlap: Responses that two raters must share to count in MIC and DAF; 10 by default.
         settings: A `Settings`, or a settings file's path.
         progress: Called with the share of the work that is done, and the next step.
-        parallel: Whether to work on the verdicts and the final scores beside the rest, in threads.
+        parallel: Whether to work on verdicts, final scores and engines beside the rest, in threads.
             The results are the same. On a large pool they come sooner, and take more memory.
 
     Raises:

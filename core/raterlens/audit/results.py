@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from raterlens.numerics.arrays import Bools, Floats, Ints, ratio
 from raterlens.operations.finals import Papers
 from raterlens.operations.settling import Settling
-from raterlens.ratings import Ratings, ReadType
+from raterlens.ratings import Ratings
 from raterlens.verdicts.evidence import times
 
 
@@ -37,23 +39,32 @@ class Results:
         """Each result if the cells had only these reads, each of which has a rating a cell."""
         if not len(self._cell):
             return np.zeros(0)
-        counted = self._papers.counted
-        others = counted.rows.assign(cell=counted.cells.index)
-        rows = pd.concat([others[~others["cell"].isin(self._cell)], *map(self._as_rows, reads)])
+        counted, sizes = self._papers.counted, self._papers.counted.cells.sizes.copy()
+        sizes[self._cell] = len(reads)
+        is_replaced = np.zeros(len(sizes), dtype=bool)
+        is_replaced[self._cell] = True
+        # Other cells keep their rows, and each of these repeats its first for every read.
+        cell, starts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
+        turn = np.where(is_replaced[cell], 0, np.arange(len(cell)) - starts[cell])
+        source = counted.cells.starts[cell] + turn
+        rows = {name: counted[name].take(source) for name in counted.rows.columns}
+        for place, read in enumerate(reads):
+            for name, values in self._columns(read).items():
+                rows[name][starts[self._cell] + place] = values[self._counts]
         rule = replace(counted.rule, engine="counts")
-        rows = rows.sort_values("cell", kind="stable")
-        return self._final(Settling(replace(counted, rows=rows, rule=rule)))
-
-    def _as_rows(self, read: Ratings) -> pd.DataFrame:
-        """The read's ratings as rows of `Counted`, with their `cell`."""
-        counted, read = self._papers.counted, read.take(self._counts)
-        return counted.rows.iloc[counted.cells.starts[self._cell]].assign(
-            rater=counted.labels["rater"].get_indexer(read.rater.labels)[read.rater.codes],
-            score=read.score,
-            kind=read.read_type,
-            time=times(read),
-            cell=self._cell,
+        return self._final(
+            Settling(replace(counted, rows=pd.DataFrame(rows, copy=False), rule=rule))
         )
+
+    def _columns(self, read: Ratings) -> dict[str, NDArray[Any]]:
+        """The columns of `Counted` in which one read of a cell differs from another."""
+        rater = self._papers.counted.labels["rater"].get_indexer(read.rater.labels)
+        return {
+            "rater": rater[read.rater.codes],
+            "score": read.score,
+            "kind": read.read_type,
+            "time": times(read),
+        }
 
     def _final(self, settling: Settling) -> Floats:
         finals = self._of_everyone(settling.provisional[self._cell])[self._has_result]
@@ -76,13 +87,10 @@ class Results:
         return has_result & (np.bincount(counting, minlength=len(has_result)) > 0)
 
     def _of_everyone(self, scores: Floats) -> Floats:
-        """Each cell's score is entered as its only read, for `Papers` to weigh, round and add."""
-        counted, values = self._papers.counted, self._papers.settling.value.copy()
+        """Every candidate's final score, if the cells had these scores."""
+        papers, values = self._papers, self._papers.settling.value.copy()
         values[self._cell] = scores
-        reads = counted.rows.iloc[counted.cells.starts].assign(score=values, kind=ReadType.FIRST)
-        # Codes have their score already, so a cell that is still blank must stay so.
-        once = replace(counted, rows=reads, rule=replace(counted.rule, code_score=None))
-        return Papers(once).outcomes(None)["final"].to_numpy()
+        return papers.outcome_from(papers.final_from(values))
 
 
 def _find_cells(papers: Papers, ratings: Ratings, rows: Ints) -> Ints:

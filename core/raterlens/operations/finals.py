@@ -88,10 +88,13 @@ class Papers:
 
     @cached_property
     def source(self) -> Ints:
-        papers = self.counted.papers
-        source = np.maximum.reduceat(self.settling.source, papers.starts)
-        lacks = (papers.sizes < self.full_criteria) & (self.rule.incomplete == "waits")
-        return np.where(lacks & (source < Source.CONDITION_CODE), Source.INCOMPLETE, source)
+        source = np.maximum.reduceat(self.settling.source, self.counted.papers.starts)
+        is_incomplete = self._lacks_criteria & (source < Source.CONDITION_CODE)
+        return np.where(is_incomplete, Source.INCOMPLETE, source)
+
+    @cached_property
+    def _lacks_criteria(self) -> Bools:
+        return (self.counted.papers.sizes < self.full_criteria) & (self.rule.incomplete == "waits")
 
     def tolerances(self) -> tuple[float, ...]:
         """The commonest tolerance of each task and criterion, in order and each once."""
@@ -120,8 +123,26 @@ class Papers:
 
     @cached_property
     def final(self) -> Floats:
-        final = _rounded(self.over_criteria(self.settling.value), self.rule)
-        return np.where(self.source == Source.INCOMPLETE, np.nan, final)
+        return self.final_from(self.settling.value)
+
+    def final_from(self, values: Floats) -> Floats:
+        """Each paper's final score if its cells had these values; NaN where it must wait."""
+        waits = self._lacks_criteria & (self.source != Source.CONDITION_CODE)
+        return np.where(waits, np.nan, _rounded(self.over_criteria(values), self.rule))
+
+    def outcome_from(self, finals: Floats) -> Floats:
+        """Each candidate's final score if their papers had these; NaN where it must wait."""
+        return np.where(self._lacks_papers, np.nan, self.over_papers(finals).round(9))
+
+    @cached_property
+    def _papers_that_count(self) -> Ints:
+        return self.by_candidate.total(self.task_weight > 0).astype(int)
+
+    @cached_property
+    def _lacks_papers(self) -> Bools:
+        papers = self._papers_that_count
+        is_short = papers < np.quantile(papers, _FULL, method="higher")
+        return (is_short & (self.rule.incomplete == "waits")) | (papers == 0)
 
     @cached_property
     def plain(self) -> Floats:
@@ -196,19 +217,19 @@ class Papers:
 
     def outcomes(self, mark: float | None) -> pd.DataFrame:
         """Every candidate's row of `Analysis.outcomes`."""
-        candidates, counts = self.by_candidate, self.task_weight > 0
-        papers = candidates.total(counts).astype(int)
-        is_short = papers < np.quantile(papers, _FULL, method="higher")
-        is_blank = counts & np.isnan(self.final)
+        candidates, is_blank = self.by_candidate, (self.task_weight > 0) & np.isnan(self.final)
         waits = {
             "another read": candidates.total(is_blank & (self.source > Source.CONDITION_CODE)) > 0,
-            "a missing paper": (is_short & (self.rule.incomplete == "waits")) | (papers == 0),
+            "a missing paper": self._lacks_papers,
             "a score for its code": candidates.total(is_blank) > 0,
         }
         reason = np.select(list(waits.values()), range(1, len(waits) + 1))
-        final = np.where(reason == 0, self.over_papers(self.final).round(9), np.nan)
         outcomes = pd.DataFrame(
-            {"papers": papers, "final": final, "waits_for": pd.array(["", *waits], "str")[reason]},
+            {
+                "papers": self._papers_that_count,
+                "final": self.outcome_from(self.final),
+                "waits_for": pd.array(["", *waits], "str")[reason],
+            },
             self.counted.names("response", self.rows[candidates.starts]).rename("response"),
         )
         if mark is None:

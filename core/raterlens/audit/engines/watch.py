@@ -87,9 +87,8 @@ def _shifts(paired: Paired, whole: Stream, factor: float) -> list[dict[str, Any]
 
 def _parts(paired: Paired) -> Iterator[tuple[str, Ints]]:
     for facet in (paired.engine.task, paired.engine.criterion):
-        cells = pd.Series(facet.codes).groupby(facet.labels[facet.codes]).indices
-        if len(cells) > 1:
-            yield from ((str(name), np.asarray(own)) for name, own in cells.items())
+        if (used := facet.compacted()).size > 1:
+            yield from ((name, used.rows_of(code)) for code, name in enumerate(used.labels))
 
 
 def _likeliest_step(stream: Stream, factor: float) -> int | None:
