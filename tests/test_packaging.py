@@ -38,4 +38,5 @@ def test_the_theme_and_the_private_settings_are_found_from_any_folder(tmp_path, 
     config = launch.server_config(8630)
     assert (config["server.address"], config["server.port"]) == ("127.0.0.1", 8630)
     assert config["browser.gatherUsageStats"] is False
+    assert config["client.allowedOrigins"] == []
     assert any(name.startswith("theme.") for name in config)

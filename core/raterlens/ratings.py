@@ -215,6 +215,13 @@ class Ratings:
         """For each rater, whether they are an automated scorer."""
         return self.rater.labels.isin([str(name) for name in self.settings.read.engines or ()])
 
+    @cached_property
+    def time_span(self) -> tuple[pd.Timestamp, pd.Timestamp] | None:
+        """The times of the oldest and the newest rating; None if no rating has one."""
+        if self.time is None or np.isnat(self.time).all():
+            return None
+        return pd.Timestamp(np.nanmin(self.time)), pd.Timestamp(np.nanmax(self.time))
+
     @property
     def is_ordered(self) -> bool:
         """False where the scores are codes for labels, on which no arithmetic makes sense."""

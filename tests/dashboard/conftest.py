@@ -20,7 +20,7 @@ def source(tmp_path):
 @pytest.fixture
 def start(source, monkeypatch):
     """With every tab and expander drawn, since only a browser can open one."""
-    monkeypatch.setattr(on_demand, "_is_open", lambda _: True)
+    monkeypatch.setattr(on_demand, "is_open", lambda _: True)
 
     def started(frame=None):
         configure(sources=())

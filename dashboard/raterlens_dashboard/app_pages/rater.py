@@ -18,13 +18,13 @@ from raterlens_dashboard.views import (
     validity,
 )
 from raterlens_dashboard.views.common import sentences
-from raterlens_dashboard.views.trend_charts import against_key, against_peers
+from raterlens_dashboard.views.trend_charts import BESIDE_EVERYONE, against_key, against_peers
 
 HEADLINE = ("rank", "typical_error", "level", "exact", "reliability", "checked")
 
 
 def show_over_time(charts: dict[str, Any]) -> None:
-    st.text("Look for a stretch where their line parts from everyone's.")
+    st.text(BESIDE_EVERYONE)
     trends.show(charts)
 
 
@@ -37,7 +37,8 @@ def show_standards(name: str) -> None:
 def show_validity(name: str) -> None:
     st.text("These are their scores on papers whose right score was agreed in advance.")
     elements.known_metrics({key: rater.figures[key] for key in validity.HEADLINE})
-    trends.show(study.of(against_key, name, marks))
+    if over_time := study.of(against_key, name, marks):
+        show_over_time(over_time)
 
 
 def show_partners(name: str) -> None:
@@ -119,7 +120,7 @@ if not result.ratings.is_ordered:
 figures = {key: rater.figures[key] for key in HEADLINE}
 elements.known_metrics(figures)
 blanks = sentences.blanks(result, [key for key, value in figures.items() if pd.isna(value)])
-small_print = [profile.standing(rater), study.of(profile.company, name), *blanks]
+small_print = [study.about(name, profile.standing), study.of(profile.company, name), *blanks]
 elements.note(" ".join(filter(None, small_print)))
 
 if len(papers := study.about(name, profile.to_discuss)):

@@ -9,7 +9,7 @@ from raterlens import Analysis
 from raterlens_dashboard.ui import appeal, closing, elements, logbook, on_demand, session, trends
 from raterlens_dashboard.views import finals, labels, labels_charts, leaderboard, profile
 from raterlens_dashboard.views.common import tables
-from raterlens_dashboard.views.trend_charts import against_key, against_peers
+from raterlens_dashboard.views.trend_charts import BESIDE_EVERYONE, against_key, against_peers
 from raterlens_dashboard.workspace.study import Study
 
 _MOST_SHOWN = 1000
@@ -99,6 +99,7 @@ def rater(study: Study, name: str) -> None:
     marks = logbook.marks(name)
     if over_time := study.of(against_peers, name, marks) | study.of(against_key, name, marks):
         st.header("Over time", anchor=False)
+        st.text(BESIDE_EVERYONE)
         trends.show(over_time)
     if own.scales:
         rows = study.about(name, profile.results_by, "partner")

@@ -1,5 +1,6 @@
 """The log on a rater's page, and the flags' states on the Overview."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -77,14 +78,16 @@ def show(study: Study, name: str) -> None:
 
 def _show_log(study: Study, name: str, log: actions.Log) -> None:
     own = tuple(entry for entry in log if entry.rater == name)
-    with st.card("Log", icon=":material/edit_note:"):
-        with st.container():
-            if own and (said := study.of(actions.outcome, log, name)):
-                st.text(said)
-                elements.note(study.of(actions.levels, log, name))
-        found = flags(study)
-        theirs = found[(found["rater"] == name) | (found["partner"] == name)]
-        _show_entries(name, own, tuple(attention.ongoing(theirs)["concern"]))
+    # One place whatever it holds, so that the form below is not rebuilt.
+    with st.container():
+        if own:
+            with st.card("Log", icon=":material/history:"):
+                if said := study.of(actions.outcome, log, name):
+                    st.text(said)
+                    elements.note(study.of(actions.levels, log, name))
+                _show_entries(name, own)
+    ask = partial(_ask_for_entry, name, own, study.of(actions.open_concerns, log, name))
+    on_demand.expander("Log what you did", ask, ":material/edit_note:")
 
 
 def show_for_sets(names: list[str]) -> None:
@@ -93,27 +96,37 @@ def show_for_sets(names: list[str]) -> None:
         if not programme.current():
             elements.note(_NEEDS_A_PROGRAMME)
         elif name := st.selectbox("Whose log", names, index=None, key="log_of", width=320):
-            _show_entries(name, tuple(e for e in programme.log() if e.rater == name), ())
+            own = tuple(entry for entry in programme.log() if entry.rater == name)
+            _ask_for_entry(name, own, {})
+            _show_entries(name, own)
 
 
-def _show_entries(name: str, own: actions.Log, concerns: tuple[str, ...]) -> None:
-    _ask_for_entry(name, own, concerns)
+def _show_entries(name: str, own: actions.Log) -> None:
     if own:
         rows = actions.entries(_ratings(), own).drop(columns="rater")
         elements.table(rows, f"The log of {name}")
 
 
-def _ask_for_entry(name: str, own: actions.Log, concerns: tuple[str, ...]) -> None:
+def _ask_for_entry(name: str, own: actions.Log, concerns: Mapping[str, str]) -> None:
     """The form's keys change only once it is saved, so that a failure loses no note."""
     key = f"log {st.session_state.get('entries_made', 0)} {name}"
     with st.form(key, border=False, enter_to_submit=False):
         choices = [action for action in get_args(Action) if action != "withdrawn"]
         st.pills("What was done", choices, format_func=actions.label, key=f"{key} action")
+        if len(concerns) > 1:
+            st.pills(
+                "About which flags",
+                list(concerns),
+                selection_mode="multi",
+                default=list(concerns),
+                format_func=lambda concern: elements.literal(concerns[concern]),
+                key=f"{key} about",
+            )
         st.text_input("Note", max_chars=_LONGEST_NOTE, key=f"{key} note")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _ask_details(key, own)
             st.form_submit_button(
-                "Add to the log", type="primary", on_click=_add, args=(key, name, concerns)
+                "Add to the log", type="primary", on_click=_add, args=(key, name, tuple(concerns))
             )
 
 
@@ -162,7 +175,8 @@ def _entry(key: str, name: str, concerns: tuple[str, ...]) -> Entry:
     papers = None
     if ratings.time is None:
         papers = papers_of(ratings, name) if name in ratings.rater.labels else ()
-    entry = Entry(name, "withdrawn", _now(ratings), concerns, papers)
+    about = st.session_state.get(f"{key} about", concerns) if len(concerns) > 1 else concerns
+    entry = Entry(name, "withdrawn", _now(ratings), tuple(about), papers)
     # A correction answers what the entry did, when it did.
     entry = next((e for e in programme.log() if e.number == corrects), entry)
     return replace(
@@ -179,7 +193,7 @@ def _now(ratings: Ratings) -> datetime:
     """Ratings without a zone may be on a clock ahead of ours, but none that is here is to come."""
     if ratings.zone:
         return datetime.now(UTC)
-    span = periods.time_span(ratings)
+    span = ratings.time_span
     return max(datetime.now(), span[1].to_pydatetime()) if span else datetime.now()
 
 

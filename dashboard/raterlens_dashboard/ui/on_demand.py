@@ -15,7 +15,12 @@ def tabs(key: str, parts: Mapping[str, Part]) -> None:
 
 
 def expander(title: str, part: Part, icon: str | None = None, expanded: bool = False) -> None:
-    _fill(st.expander(title, expanded, key=title, icon=icon, on_change="rerun"), part)
+    _fill(fold(title, icon, expanded), part)
+
+
+def fold(title: str, icon: str | None, expanded: bool) -> Any:
+    """An empty expander, of which `is_open` can be asked."""
+    return st.expander(title, expanded, key=title, icon=icon, on_change="rerun")
 
 
 def figures(title: str, part: Part, is_drawn: bool = True) -> None:
@@ -24,10 +29,10 @@ def figures(title: str, part: Part, is_drawn: bool = True) -> None:
 
 
 def _fill(container: Any, part: Part) -> None:
-    if _is_open(container):
+    if is_open(container):
         with container:
             part()
 
 
-def _is_open(container: Any) -> bool:
+def is_open(container: Any) -> bool:
     return container.open

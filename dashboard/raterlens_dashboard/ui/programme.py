@@ -177,9 +177,11 @@ def _opened(earlier: _Open | None, last: Ratings | None) -> _Open | None:
         return None
     shown = _save(earlier, last) if earlier and earlier.programme == programme else None
     # In this order, a change that falls between the two is found by the next tick.
-    revision, settings = programme.revision(), programme.settings()
-    log = earlier.log if earlier and shown and earlier.revision == revision else programme.log()
-    return _Open(programme, revision, settings, log, shown or settings)
+    revision = programme.revision()
+    if earlier and shown and earlier.revision == revision:
+        return replace(earlier, shown=shown)
+    settings = programme.settings()
+    return _Open(programme, revision, settings, programme.log(), shown or settings)
 
 
 def _of_source() -> Programme | None:

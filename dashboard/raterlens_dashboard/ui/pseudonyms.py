@@ -10,7 +10,7 @@ import streamlit as st
 from raterlens import Choices, counted
 from raterlens.pseudonyms import keepable, pseudonymise
 from raterlens_dashboard.reports.subject import Subject, key_file, under_pseudonyms
-from raterlens_dashboard.ui import downloads, elements, saving, session
+from raterlens_dashboard.ui import downloads, elements, saving, session, sidebar
 from raterlens_dashboard.views.periods import Period
 from raterlens_dashboard.workspace.study import Study
 
@@ -79,7 +79,7 @@ def _held(study: Study) -> _Held:
     selection = session.view().selection
     assert selection
     # "Last hour" moves with the ratings, so the period counts as it was chosen.
-    when = [st.session_state.get(control) for control in ("period", "since", "until")]
+    when = sidebar.period_as_chosen()
     # Nor does it count that a followed source's plan has settled meanwhile.
     settings = replace(selection.settings, read=Choices())
     choices = (replace(selection, period=Period(), settings=settings), when)

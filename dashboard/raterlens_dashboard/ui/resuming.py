@@ -60,9 +60,9 @@ def remember() -> None:
     if state.get(MARK) != state["mark"] or not _is_marked():
         state[MARK] = state["mark"]
     with st.sidebar.container(key="unseen"):
-        st.html("<style>:has(> .st-key-unseen) { display: none; }</style>")
-        # Only a control's value stays in the address from page to page.
-        st.text_input("Ratings", key=MARK, bind="query-params")
+        if state["mark"] or not _is_marked():
+            # Only a control's value stays in the address from page to page.
+            st.text_input("Ratings", key=MARK, bind="query-params")
         if not _is_marked() and not state.get("is_marking_again"):
             # Streamlit ignores a value set here on Back, and while the control is new.
             state["is_marking_again"] = True

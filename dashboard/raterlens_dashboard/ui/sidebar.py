@@ -1,5 +1,6 @@
 """The filters and settings, which hold across pages."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -24,6 +25,8 @@ _SCALES: dict[Scales, str] = {
     "rater": "One per rater",
 }
 _CONTROLLED = ("method", "scales", "match", "min_overlap")
+_UNSET: dict[str, Any] = {"period": periods.EVERYTHING, "task": [], "criterion": [], "team": []}
+"""Each filter's key, and its value while it lets everything through."""
 _ANY_TIME = (datetime(1950, 1, 1), datetime(2100, 1, 1))
 _MATCHES: dict[Match, str] = {"scores": "Equal scores", "levels": "Equal levels above the lowest"}
 
@@ -32,10 +35,10 @@ _MATCHES: dict[Match, str] = {"scores": "Equal scores", "levels": "Equal levels 
 class Selection:
     content: str
     """A fingerprint of the ratings that the choices apply to."""
-    tasks: tuple[str, ...]
-    criteria: tuple[str, ...]
     settings: Settings
-    period: Period
+    tasks: tuple[str, ...] = ()
+    criteria: tuple[str, ...] = ()
+    period: Period = field(default_factory=Period)
     teams: tuple[str, ...] = field(default=(), compare=False)
     """They narrow lists, and leave the analysis alone: a rater is judged in the whole pool."""
 
@@ -50,23 +53,47 @@ class Selection:
 def draw(ratings: Ratings, content: str) -> Selection:
     """The filters and settings that the visitor has chosen, having drawn their controls."""
     with st.sidebar, st.container(gap="xsmall"):
+        selection = Selection(content, as_chosen(ratings.settings))
+        facets = (ratings.task, ratings.criterion, ratings.team)
+        if ratings.time_span or any(facet and facet.size > 1 for facet in facets):
+            selection = _filtered(selection, ratings)
+        ask = partial(_ask_settings, ratings, selection.settings)
+        on_demand.expander("Analysis settings", ask, ":material/tune:")
+    return selection
+
+
+def _filtered(selection: Selection, ratings: Ratings) -> Selection:
+    """The selection with the filters, whose controls are folded until they are wanted.
+
+    The browser draws every control anew on each page, at a third of an empty page's cost for
+    these. One that is in use must be drawn even so, as only then does it stay in the address.
+    """
+    state = st.session_state
+    is_in_use = any(
+        key in st.query_params or state.get(key, unset) != unset for key, unset in _UNSET.items()
+    )
+    began_in_use = state.setdefault("began filtered", is_in_use)
+    fold = on_demand.fold("Filters", ":material/filter_alt:", began_in_use)
+    if not (is_in_use or on_demand.is_open(fold)):
+        return selection
+    with fold, st.container(gap="xsmall"):
         period = _period(ratings)
         tasks = _filter("task", ratings.task, "All tasks")
         criteria = _filter("criterion", ratings.criterion, "All criteria")
         teams = _filter("team", ratings.team, "All teams") if ratings.team else ()
         if teams:
             st.caption("A team narrows only the queue and the leaderboard's table.")
-        settings = as_chosen(ratings.settings)
-        on_demand.expander(
-            "Analysis settings", partial(_ask_settings, ratings, settings), ":material/tune:"
-        )
-    return Selection(content, tasks, criteria, settings, period, teams)
+    return replace(selection, tasks=tasks, criteria=criteria, period=period, teams=teams)
 
 
 def clear_filters() -> None:
-    for key in ("task", "criterion", "team"):
-        st.session_state[key] = []
-    st.session_state.update(period=periods.EVERYTHING, since=None, until=None, since_follows=None)
+    st.session_state.update(deepcopy(_UNSET), since=None, until=None, since_follows=None)
+
+
+def period_as_chosen() -> list[Any]:
+    """What the period's controls hold: "Last hour" itself, and not the times that it now means."""
+    state = st.session_state
+    return [state.get("period", periods.EVERYTHING), state.get("since"), state.get("until")]
 
 
 def as_chosen(settings: Settings) -> Settings:
@@ -140,7 +167,7 @@ def _start_from(settings: Settings) -> None:
 
 
 def _period(ratings: Ratings) -> Period:
-    if (span := periods.time_span(ratings)) is None:
+    if (span := ratings.time_span) is None:
         return Period()
     choice = st.selectbox(
         f"Period{periods.named(ratings.zone)}",

@@ -17,7 +17,7 @@ from raterlens import (
     to_score_again,
 )
 from raterlens_dashboard.views import attention
-from raterlens_dashboard.views.common.glossary import Term
+from raterlens_dashboard.views.common.glossary import Term, flag_name
 from raterlens_dashboard.views.common.sentences import who
 
 Log = tuple[Entry, ...]
@@ -64,6 +64,19 @@ def _progress(flag: dict[Any, Any]) -> str:
         return ""
     done = f"{label(flag['action'])}, {in_words(flag['acted'])}."
     return f"{done} The reads since then show it again." if flag["state"] == "continues" else done
+
+
+def open_concerns(result: Analysis, log: Log, name: str) -> dict[str, str]:
+    """A short name for each of the rater's current flags, by its concern."""
+    found = attention.ongoing(result.follow_up(log).flags)
+    theirs = found[(found["rater"] == name) | (found["partner"] == name)]
+    return {flag["concern"]: _short_name(flag, name) for flag in theirs.to_dict("records")}
+
+
+def _short_name(flag: dict[Any, Any], name: str) -> str:
+    others = (flag[part] for part in ("rater", "partner") if flag[part] != name)
+    details = [str(each) for each in (*others, flag["scope"]) if pd.notna(each)]
+    return ": ".join([flag_name(flag["kind"]), *details])
 
 
 def see_next(result: Analysis, log: Log) -> str:

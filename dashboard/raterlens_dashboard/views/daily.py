@@ -51,7 +51,7 @@ def with_pool(result: Analysis, by: Breakdown) -> pd.DataFrame:
 
 def why_no_trend(result: Analysis) -> str:
     """Why there is no trend to draw; empty if there is one."""
-    if periods.time_span(result.ratings) is None:
+    if result.ratings.time_span is None:
         return periods.NO_TIMES
     return "" if len(result.trend()) > 1 else "The ratings span too little time to show a trend."
 

@@ -8,7 +8,7 @@ from raterlens_dashboard.views.common.canvas import canvas, dot_size, status_sty
 from raterlens_dashboard.views.common.palette import BLUE, GREY
 from raterlens_dashboard.views.common.side_by_side import (
     add_dots,
-    add_ordered,
+    add_series,
     add_stems,
     raters_axis,
 )
@@ -23,7 +23,7 @@ def by_rater(result: Analysis, trait: str, group: str) -> go.Figure:
     figure.add_hline(0, line={"color": GREY, "width": 1})
     add_stems(figure, table["bias_low"], table["bias_high"])
     others = table["bias"].mask(table["flagged"])
-    add_ordered(figure, others, "Not flagged", {"color": BLUE, "size": dot_size(len(table))})
+    add_series(figure, others, "Not flagged", {"color": BLUE, "size": dot_size(len(table))})
     flagged = table["bias"].where(table["flagged"])
     add_dots(figure, flagged, **status_style("flagged", len(table)))
     return figure

@@ -11,7 +11,7 @@ from raterlens_dashboard.views.common.glossary import STATUSES
 from raterlens_dashboard.views.common.palette import BLUE
 from raterlens_dashboard.views.common.side_by_side import (
     add_dots,
-    add_ordered,
+    add_series,
     add_stems,
     divided,
     is_crowd,
@@ -63,7 +63,7 @@ def _panel(table: pd.DataFrame, first: str, title: str) -> go.Figure:
 
 def add_by_status(figure: go.Figure, table: pd.DataFrame, key: str) -> go.Figure:
     if is_crowd(table):
-        add_ordered(figure, table[key], name="All raters", marker={"color": BLUE})
+        add_series(figure, table[key], name="All raters", marker={"color": BLUE})
     # The flagged are drawn last, so that nothing hides them.
     for status in ["flagged"] if is_crowd(table) else reversed(STATUSES):
         values = table[key].where(table["status"] == status)

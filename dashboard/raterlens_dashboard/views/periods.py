@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
-from raterlens import Ratings, in_words
+from raterlens import in_words
 
 EVERYTHING, LAST_HOUR, TODAY, RANGE = CHOICES = ("Everything", "Last hour", "Today", "A range")
 NO_TIMES = "These ratings have no times, so there is no pace, trend or period to choose."
@@ -43,10 +42,3 @@ class Period:
 def named(zone: timezone | None) -> str:
     """What follows a time to name its zone; nothing if it has none."""
     return f" ({zone})" if zone else ""
-
-
-def time_span(ratings: Ratings) -> tuple[pd.Timestamp, pd.Timestamp] | None:
-    """The times of the oldest and the newest rating, if there are any."""
-    if ratings.time is None or np.isnat(ratings.time).all():
-        return None
-    return pd.Timestamp(np.nanmin(ratings.time)), pd.Timestamp(np.nanmax(ratings.time))

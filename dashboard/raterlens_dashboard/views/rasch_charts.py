@@ -10,7 +10,7 @@ from raterlens_dashboard.views.common.canvas import canvas, dot_size, literal
 from raterlens_dashboard.views.common.glossary import term
 from raterlens_dashboard.views.common.palette import BLUE, GREY, SERIES, SKY
 from raterlens_dashboard.views.common.side_by_side import (
-    add_ordered,
+    add_series,
     add_stems,
     is_crowd,
     raters_axis,
@@ -150,5 +150,5 @@ def fair_averages(result: Analysis, group: int | None) -> go.Figure | None:
     }
     for key, marker in markers.items():
         style = marker | {"size": dot_size(len(table))}
-        add_ordered(figure, table[key], name=term(key).label, marker=style)
+        add_series(figure, table[key], name=term(key).label, marker=style)
     return figure

@@ -10,8 +10,7 @@ from raterlens_dashboard.views.common.canvas import canvas, dot_size, literal
 from raterlens_dashboard.views.common.glossary import term
 from raterlens_dashboard.views.common.palette import BLUE, GREEN, GREY, ORANGE, PINK
 from raterlens_dashboard.views.common.side_by_side import (
-    add_dots,
-    add_ordered,
+    add_series,
     add_stems,
     divided,
     raters_axis,
@@ -46,8 +45,7 @@ def estimates(result: Analysis) -> go.Figure | None:
         if key not in ("mic", "retest"):
             values = values.mask(reliability.is_out_of_range(values))
         style = marker | {"size": size, "line": {"width": 1.5, "color": marker["color"]}}
-        add = add_ordered if key == "reliability" else add_dots
-        add(figure, values, name=term(key).label, marker=style)
+        add_series(figure, values, term(key).label, style, 3 if key == "reliability" else 1)
     _add_out_of_range(figure, table[["daf", "rit"]])
     return divided(figure, table)
 

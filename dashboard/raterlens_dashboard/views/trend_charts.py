@@ -24,6 +24,7 @@ CAPTIONS = {
 }
 FEW = 10
 HOLLOW = f"A hollow dot rests on fewer than {FEW} reads. Periods without ratings are left out."
+BESIDE_EVERYONE = "Blue is this rater, and grey is everyone: look for a stretch where they part."
 _RESTS_ON = {"mean": "reads", "pace": "reads"} | {
     key: "validity_reads" for key in CAPTIONS if key.startswith("validity")
 }
@@ -70,7 +71,6 @@ def _charts(
         if key in pool:
             _line(figure, pool, key, "Everyone", GREY)
         _line(figure, own, key, literal([who(name, "Rater")], longest=24)[0], BLUE)
-        figure.update_layout(showlegend=True, margin_t=44)
         for flag in result.rater(name).flags.dropna(subset="began").to_dict("records"):
             _mark_stretch(figure, starts, flag["began"], flag["ended"])
         _mark_actions(figure, starts, marks)

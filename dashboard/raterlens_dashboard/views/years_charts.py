@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from raterlens import Comparison
 from raterlens_dashboard.views.common.canvas import canvas, dot_size, literal
 from raterlens_dashboard.views.common.palette import BLUE, GREY, ORANGE, SKY
-from raterlens_dashboard.views.common.side_by_side import add_ordered, add_stems, raters_axis
+from raterlens_dashboard.views.common.side_by_side import add_series, add_stems, raters_axis
 
 TITLE = "What moved the scores"
 CAPTION = "The standard and the candidates add up to the mean score. Lines are 95% intervals."
@@ -53,5 +53,5 @@ def returning(found: Comparison) -> go.Figure | None:
     points = {"title": "Change, in points", "rangemode": "tozero", "zeroline": True}
     figure = canvas(320, xaxis=raters_axis(table, "lowest"), yaxis=points, showlegend=False)
     add_stems(figure, table["own_shift"] * 0, table["own_shift"])
-    add_ordered(figure, table["own_shift"], "Shift", {"color": BLUE, "size": dot_size(len(table))})
+    add_series(figure, table["own_shift"], "Shift", {"color": BLUE, "size": dot_size(len(table))})
     return figure

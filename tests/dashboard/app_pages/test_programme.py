@@ -12,6 +12,7 @@ from dashboard.cases import THIN, crossed, timed_and_keyed
 from dashboard.cli.test_cli import run  # noqa: F401
 from dashboard.driving import APP, configure, metric, on_offer, open_rater, pick_demo, visit, words
 from raterlens import Entry, Settings, Standards
+from raterlens.simulate import Design, Fault, simulate
 from raterlens_dashboard.ui import account
 from raterlens_dashboard.workspace import config
 from raterlens_dashboard.workspace.config import Config
@@ -108,6 +109,19 @@ def test_a_pause_puts_the_flag_in_hand_and_lists_the_papers(start, frame, monkey
     log(app, None, "Wrong person", corrects=1)
     assert [entry.action for entry in stored().log()] == ["paused", "withdrawn"]
     assert "See A next" in words(another())
+
+
+def test_an_entry_on_one_of_two_flags_leaves_the_other_new(start):
+    faults = (Fault("severe", 1, size=1.2), Fault("hasty", 1))
+    app = start(simulate(Design(responses=900, raters=6, pace=60, faults=faults), seed=1).ratings)
+    open_rater(app, "R01")
+    about = labelled(app.pills, "About which flags")
+    assert sorted(about.value) == ["hasty", "severe"]
+    about.set_value(["hasty"])
+    log(app, "spoke to")
+    assert [entry.concerns for entry in stored().log()] == [("hasty",)]
+    assert "See R01 next" in words(another())
+    assert "1 flag is in hand" in words(another())
 
 
 def test_later_ratings_bring_the_flag_back_and_trends_mark_the_action(start, source):

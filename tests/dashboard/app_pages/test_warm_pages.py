@@ -12,6 +12,7 @@ from dashboard.driving import visit, words
 from raterlens.simulate import DEMOS, Design, Fault, simulate
 from raterlens_dashboard.views.leaderboard_charts import ranking
 from raterlens_dashboard.views.machines_charts import by_pair
+from raterlens_dashboard.views.reliability_charts import estimates
 
 COMPUTING = (
     *(f"raterlens.{part}" for part in ("agreement", "rasch", "reliability", "operations")),
@@ -84,6 +85,16 @@ def test_a_crowd_is_one_line_with_every_name_and_a_mark_for_the_flagged():
     assert (line.mode, list(marks.hovertext)) == ("lines", ["R03"])
     assert all(band.y[:80] < line.y)
     assert all(band.y[:79:-1] > line.y)
+
+
+def test_an_estimate_that_most_of_a_crowd_have_is_a_line_and_a_rare_one_is_dots():
+    result = raterlens.analyze(raterlens.read(simulate(Design(12_000, 80), seed=1).ratings))
+    drawn = {trace.name: trace for trace in estimates(result).data}
+    assert 0 < result.raters["mic"].count() < 40
+    assert (drawn["MIC"].mode, drawn["r_it"].mode) == ("markers", "lines")
+    assert dict(zip(drawn["r_it"].hovertext, drawn["r_it"].y, strict=True)) == dict(
+        result.raters["rit"]
+    )
 
 
 def test_pairs_who_barely_meet_are_listed_but_not_drawn(start):

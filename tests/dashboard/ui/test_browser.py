@@ -277,6 +277,7 @@ def test_the_opening_page_finds_faults_without_plotly(page):
 
 def test_a_filter_holds_across_pages_and_in_a_link(page):
     filtered = f"{(DEMO['criterion'] == 'Language').sum():,}"
+    open_on_demand(page, "Filters")
     pick(page, "Criterion", "Language")
     page.keyboard.press("Escape")
     expect(ratings_count(page)).to_have_text(filtered)
@@ -370,6 +371,7 @@ def test_the_filters_stay_in_view_on_a_laptop_and_terms_need_no_pointer(page):
     box = last.bounding_box()
     assert box["y"] + box["height"] <= filters.bounding_box()["y"] + 1
     page.set_viewport_size({"width": 1366, "height": 650})
+    open_on_demand(page, "Filters")
     for name in ("Period", "Task", "Criterion"):
         expect(page.get_by_role("combobox", name=name)).to_be_in_viewport(ratio=1)
     go(page, "rasch")
@@ -500,6 +502,7 @@ def test_the_template_and_the_specification_read_back(page):
 def test_a_period_holds_across_pages_and_in_a_link(page):
     everything = f"{len(DEMO):,}"
     recent = f"{(DEMO['time'] >= DEMO['time'].max() - pd.Timedelta(hours=1)).sum():,}"
+    open_on_demand(page, "Filters")
     pick(page, "Period", "Last hour")
     expect(ratings_count(page)).to_have_text(recent)
     go(page, "daily")

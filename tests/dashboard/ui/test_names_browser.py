@@ -15,6 +15,7 @@ from dashboard.ui.test_browser import (  # noqa: F401
     expect_lead,
     go,
     open_figures,
+    open_on_demand,
     open_tab,
     pick,
     saved_by,
@@ -155,6 +156,7 @@ def test_names_show_as_typed_and_run_and_fetch_nothing(page):
         open_tab(page, "rater", "Beside partners")
         assert_shows(main, *CRITERIA, *TASKS)
         assert_no_markup(page)
+    open_on_demand(page, "Filters")
     pick(page, "Criterion", IMAGE)
     page.keyboard.press("Escape")
     assert_shows(main, f"Only {IMAGE}")

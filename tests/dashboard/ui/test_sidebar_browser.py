@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.cases import MENU
-from dashboard.ui.test_browser import PATIENCE, address, browser, settle  # noqa: F401
+from dashboard.ui.test_browser import PATIENCE, address, browser, go, open_on_demand, settle  # noqa: F401
 
 IS_ON_TOP = """link => {
     const box = link.getBoundingClientRect();
@@ -24,4 +24,22 @@ def test_the_filters_cover_no_page_of_the_menu(browser, address, width, height, 
         links = page.get_by_test_id("stSidebarNavLink")
         expect(links).to_have_count(len(MENU))
         assert [link.inner_text() for link in links.all() if not link.evaluate(IS_ON_TOP)] == []
-        expect(page.get_by_role("combobox", name="Period")).to_be_in_viewport(ratio=1)
+        period = page.get_by_role("combobox", name="Period")
+        if not query:
+            expect(period).to_have_count(0)
+            open_on_demand(page, "Filters")
+        expect(period).to_be_in_viewport(ratio=1)
+
+
+def test_a_filter_holds_while_it_is_folded_away(browser, address):  # noqa: F811
+    with browser.new_context() as tab:
+        tab.set_default_timeout(PATIENCE)
+        page = tab.new_page()
+        page.goto(f"{address}?criterion=Language")
+        settle(page, "overview")
+        page.locator("summary", has_text="Filters").click()
+        expect(page.get_by_role("combobox", name="Criterion")).to_be_hidden()
+        for name in ("leaderboard", "clusters"):
+            go(page, name)
+            expect(page.get_by_test_id("stMain")).to_contain_text("Only Language")
+            assert page.url.endswith(f"{name}?criterion=Language")

@@ -15,6 +15,7 @@ from dashboard.ui.test_browser import (  # noqa: F401
     browser,
     button,
     go,
+    open_on_demand,
     ratings_count,
     settle,
     until_it_takes,
@@ -68,8 +69,9 @@ def press(target, shows):
 
 
 def write_entry(page, action, note):
-    press(page.get_by_role("link", name="Open A"), button(page, "Add to the log"))
+    press(page.get_by_role("link", name="Open A"), page.get_by_text("Log what you did"))
     settle(page, "rater")
+    open_on_demand(page, "Log what you did")
     page.get_by_text(action, exact=True).click()
     page.get_by_role("textbox", name="Note").fill(note)
     button(page, "Add to the log").click()

@@ -1,6 +1,6 @@
 """How a table's columns are headed, formatted, sized and pinned."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -44,8 +44,12 @@ LONG_NAME = 24
 """Past this, a name must not push the figures beside it out of view."""
 
 
-def column_config(shown: pd.DataFrame, clicks: Mapping[str, str]) -> dict[str, Any]:
-    """Each column's configuration. The names that tell the rows apart stay in view."""
+def column_config(shown: pd.DataFrame, buttons: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Each column's configuration. The names that tell the rows apart stay in view.
+
+    `buttons` pairs each column that can be clicked with the key of its clicks.
+    """
+    clicks = dict(buttons)
     pinned = _row_names(shown) if len(shown.columns) > _MOST_UNPINNED else []
     # The grid lets go of pinned columns that leave no room, if it knows their width.
     widths = _WIDTHS | {

@@ -44,7 +44,7 @@ def table(
         shown = _remembered(_shown, frame, most)
         clicks = {key: f"{key} in {shows}" for key in _CLICKED if key in shown}
         with st.container(gap="xxsmall"):
-            grid(shown, shows, column_config(shown, clicks))
+            grid(shown, shows, _remembered(column_config, shown, tuple(clicks.items())))
             with st.container(
                 horizontal=True, horizontal_alignment="distribute", key=f"under table {shows}"
             ):

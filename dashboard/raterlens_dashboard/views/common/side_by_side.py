@@ -49,10 +49,13 @@ def is_crowd(raters: Sized) -> bool:
     return len(raters) > MOST_LABELS
 
 
-def add_ordered(figure: go.Figure, values: pd.Series, name: str, marker: dict[str, Any]) -> None:
-    """Adds dots, or for a crowd a line: the values must follow the axis's order, or nearly."""
-    line = {"mode": "lines", "line": {"color": marker["color"], "width": 2}}
-    add_dots(figure, values, name=name, **(line if is_crowd(values) else {"marker": marker}))
+def add_series(
+    figure: go.Figure, values: pd.Series, name: str, marker: dict[str, Any], width: float = 2
+) -> None:
+    """Adds dots, or a line of this `width` where most of a crowd have a value."""
+    line = {"mode": "lines", "line": {"color": marker["color"], "width": width}}
+    is_line = is_crowd(values) and values.notna().mean() > 0.5
+    add_dots(figure, values, name=name, **(line if is_line else {"marker": marker}))
 
 
 def add_dots(figure: go.Figure, values: pd.Series, **style: object) -> None:
