@@ -19,7 +19,7 @@ from raterlens.numerics.arrays import Floats, Ints, known_mean_by, mean_by, rati
 from raterlens.operations.validity import Validity, validity
 from raterlens.ratings import MOST_CATEGORIES, Facet, Ratings
 from raterlens.topics import Context, once, topic
-from raterlens.verdicts.pace import ReadingTimes
+from raterlens.verdicts.pace import ReadingTimes, reading_times
 
 Breakdown = Literal["rater", "team", "task", "criterion", "pool"]
 _COLUMNS = ("reads", "pace", "mean", "compared", "exact", "adjacent", "discrepant")
@@ -69,7 +69,7 @@ def trend_of(context: Context, rater: str | None) -> pd.DataFrame:
 def running_figures(context: Context) -> "RunningFigures":
     """What every breakdown of these ratings is made from."""
     ratings, keyed = context.ratings, validity(context).validity
-    return RunningFigures(ratings, peer_meetings(context), ReadingTimes.of(ratings), keyed)
+    return RunningFigures(ratings, peer_meetings(context), reading_times(context), keyed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from raterlens.findings import Findings, figures
 from raterlens.numerics.arrays import Floats, Ints, compact, ratio, sum_by
 from raterlens.numerics.groups import Groups
 from raterlens.ratings import Ratings, ReadType
-from raterlens.topics import Context, topic
+from raterlens.topics import Context, once, topic
 from raterlens.verdicts import messages
 from raterlens.verdicts.flags import Flag, bar
 
@@ -36,7 +36,7 @@ def pace(context: Context) -> Pace:
     ratings = context.ratings
     if ratings.time is None:
         return Pace()
-    times = ReadingTimes.of(ratings)
+    times = reading_times(context)
     seconds = times.median_by(ratings.rater.codes, ratings.rater.size)
     fast = [] if ratings.settings.read.positions else list(_fast_readers(times, seconds))
     return Pace(
@@ -44,6 +44,12 @@ def pace(context: Context) -> Pace:
         raters={"pace": seconds},
         notes=tuple(flag.message for flag in fast if not flag.size <= _SECONDS_TO_READ),
     ).explain(("pace",), "Pace needs ratings stamped one by one, minutes apart.")
+
+
+@once
+def reading_times(context: Context) -> "ReadingTimes":
+    """The `ReadingTimes` of all the ratings."""
+    return ReadingTimes.of(context.ratings)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from raterlens import counted
 from raterlens_dashboard.ui import elements, on_demand, session
 from raterlens_dashboard.views import machines, machines_charts, rasch
 from raterlens_dashboard.views.common import tables
+from raterlens_dashboard.views.common.side_by_side import is_crowd
 
 MOST_SHOWN = 1000
 
@@ -78,11 +79,7 @@ if has_expected := pd.notna(result.summary["exact_expected"]):
     else:
         with cards.card("By pair", caption="Pairs who share little scatter by chance"):
             elements.chart(by_pair, "Observed against expected agreement by pair")
-    elements.note(machines.CAUTION)
-    pairs_drawn = 0 if by_pair is None else len(study.of(machines.machine_pairs))
-    if max(len(result.raters), pairs_drawn) > machines_charts.MOST_DOTS:
-        elements.note(
-            f"A chart shows the flagged, and the {machines_charts.MOST_DOTS:,} that share most."
-        )
+    has_crowd = is_crowd(result.raters) or is_crowd(study.of(machines.machine_pairs))
+    elements.note(f"{machines.CAUTION} {machines_charts.HIDDEN_DOTS if has_crowd else ''}")
 
 on_demand.figures("The figures, by rater and by pair", show_figures, has_expected)

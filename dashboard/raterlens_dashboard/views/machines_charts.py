@@ -7,9 +7,14 @@ from raterlens import Analysis
 from raterlens_dashboard.views import machines
 from raterlens_dashboard.views.common.canvas import canvas, literal, status_style
 from raterlens_dashboard.views.common.palette import GREY, ORANGE
+from raterlens_dashboard.views.common.side_by_side import is_crowd
 
-MOST_DOTS = 500
+HIDDEN_DOTS = "Of dots that would hide each other, only the one with most shared work is drawn."
+_DOTS_ACROSS = 40
+"""About as many as fit side by side in a chart."""
+_MARGIN = 0.03
 _MOST_NAMED = 6
+_AXES = ["exact_expected", "exact"]
 _NEAR_A_FLAG = {"color": ORANGE, "symbol": "diamond-open", "size": 8}
 
 
@@ -28,11 +33,8 @@ def by_pair(result: Analysis) -> go.Figure | None:
 
 
 def _against_expected(table: pd.DataFrame) -> go.Figure | None:
-    """A dot for each of the flagged, and for those of the rest that share the most."""
-    # By name, or ties in what is shared would go to those that agree the most.
-    table = table.dropna(subset=["exact", "exact_expected"]).sort_values("name")
-    busiest = table["responses"].rank(method="first", ascending=False) <= MOST_DOTS
-    table = table[busiest | (table["status"] != "")]
+    """A dot for each row. In a crowd, those that another hides are left out unless flagged."""
+    table = table.dropna(subset=_AXES)
     if table.empty:
         return None
     figure = canvas(
@@ -41,22 +43,30 @@ def _against_expected(table: pd.DataFrame) -> go.Figure | None:
         yaxis={"title": "Same score, observed", "tickformat": ".0%"},
     )
     flagged, near = table["status"] != "", table["remark"] != ""
-    _add_points(figure, table[~flagged & ~near], "fine", name="Not flagged", opacity=0.85)
+    plain = _in_sight(table[~flagged & ~near], table)
+    marker = status_style("fine", len(table))["marker"]
+    _add_points(figure, plain, "fine", name="Not flagged", opacity=0.85, marker=marker)
     for remark, rows in table[near].groupby("remark"):
-        _add_points(figure, rows, "flagged", name=remark, marker=_NEAR_A_FLAG)
+        _add_points(figure, _in_sight(rows, table), "flagged", name=remark, marker=_NEAR_A_FLAG)
     _add_points(figure, table[flagged], "flagged", **_labels(table["name"][flagged]))
-    ends = [table["exact_expected"].min() - 0.03, table["exact_expected"].max() + 0.03]
-    figure.add_scatter(
+    ends = [table["exact_expected"].min() - _MARGIN, table["exact_expected"].max() + _MARGIN]
+    return figure.add_scatter(
         x=ends,
         y=ends,
         mode="lines",
         line={"color": GREY, "dash": "dash", "width": 1.5},
-        showlegend=False,
+        name="As expected",
         hoverinfo="skip",
     )
-    return figure.add_annotation(
-        x=ends[1], y=ends[1], text="As expected", showarrow=False, xanchor="right", yshift=12
-    )
+
+
+def _in_sight(rows: pd.DataFrame, everyone: pd.DataFrame) -> pd.DataFrame:
+    """The rows or, in a crowd, the one that shares most in each dot's worth of the chart."""
+    if not is_crowd(everyone):
+        return rows
+    span = (everyone[_AXES].max() - everyone[_AXES].min()).clip(lower=2 * _MARGIN)
+    rows = rows.sort_values(["responses", "name"], ascending=[False, True])
+    return rows[~(rows[_AXES] / span * _DOTS_ACROSS).round().duplicated()]
 
 
 def _labels(names: pd.Series) -> dict[str, object]:

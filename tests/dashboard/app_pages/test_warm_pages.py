@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from contextlib import contextmanager
 
-import pytest
+import numpy as np
 
 import raterlens
 from dashboard.cases import PAGES
@@ -68,12 +68,15 @@ def test_the_table_of_pairs_is_cut_short_but_a_search_reaches_every_pair(start):
     assert len(app.dataframe[1].value) == 49
 
 
-def test_the_chart_of_pairs_does_not_pick_those_that_agree_the_most():
+def test_the_chart_of_pairs_leaves_out_only_dots_that_another_would_hide():
     frame = simulate(Design(responses=12, raters=100, reads=None), seed=1).ratings
     result = raterlens.analyze(raterlens.read(frame))
-    drawn = [y for dots in by_pair(result).data if dots.mode != "lines" for y in dots.y]
-    assert len(drawn) < len(result.pairs) / 2
-    assert sum(drawn) / len(drawn) == pytest.approx(result.pairs["exact"].mean(), abs=0.03)
+    traces = [dots for dots in by_pair(result).data if dots.mode != "lines"]
+    drawn = np.vstack([np.column_stack([dots.x, dots.y]) for dots in traces])
+    every = result.pairs[["exact_expected", "exact"]].to_numpy()
+    assert len(drawn) < len(every) / 10
+    apart = np.abs(every[:, None] - drawn) / np.ptp(every, axis=0)
+    assert apart.max(2).min(1).max() < 0.03
 
 
 def test_a_crowd_is_one_line_with_every_name_and_a_mark_for_the_flagged():
