@@ -10,6 +10,7 @@ from scipy.stats import norm, truncnorm
 
 from days import HABITS as SCORERS
 from days import Day, analyze, checked
+from raterlens.simulate import Design, simulate
 from raterlens.verdicts import fit, watch
 from raterlens.verdicts.habits import HABITS
 from raterlens.verdicts.likelihood import Forecasts
@@ -98,6 +99,30 @@ def test_sound_days_seldom_raise_a_flag_however_often_one_looks():
         ends = table["time"].quantile(np.linspace(0.15, 1, 6))
         alarms += any(len(analyze(table[table["time"] <= end]).flags) for end in ends)
     assert alarms <= 1
+
+
+def test_a_level_is_carried_along_a_line_of_raters_who_each_meet_two():
+    link = np.arange(9).repeat(1000)
+    rater = np.column_stack([link, link + 1])
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        score = rng.normal(3.5, 1, (len(link), 1)) + rng.normal(-0.7 * (rater < 3), 0.5)
+        columns = np.arange(len(link)).repeat(2), rater.ravel(), score.ravel().round().clip(1, 6)
+        result = analyze(
+            pd.DataFrame(dict(zip(("response", "rater", "score"), columns, strict=True)))
+        )
+        assert sorted(result.flags["rater"]) == ["0", "1", "2"]
+        assert list(result.raters["level"]) == pytest.approx([-0.7] * 3 + [0] * 7, abs=0.15)
+
+
+@pytest.mark.parametrize("share", [0, 0.05])
+def test_the_share_of_slips_is_found_before_it_is_held(share):
+    rng = np.random.default_rng(1)
+    frame = simulate(Design(responses=400, raters=12, reads=None), seed=1).ratings
+    is_slip = rng.random(len(frame)) < share
+    frame["score"] = frame["score"].mask(is_slip, rng.permutation(frame["score"]))
+    found = assessment(analyze(frame)._context).detection.fit.slips
+    assert found == pytest.approx(share, abs=0.02)
 
 
 def test_a_fit_that_stops_short_says_so(monkeypatch):

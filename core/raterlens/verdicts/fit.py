@@ -28,7 +28,10 @@ _USUAL_SLIPS, _SLIPS = 0.003, (0.001, 0.1)
 worth 100 reads, and its bounds."""
 _LEAST_INFORMATION = 0.3
 """The share of a chosen score's information that is taken to be left, at least."""
-_MOST_ROUNDS = 60
+_ROUNDS_FOR_SLIPS = 10
+"""Their share is then held. Left free in a long fit, it grows on the awkward scores of a rater who
+favours one point, which narrows that rater's error, so that yet more of theirs pass for slips."""
+_MOST_ROUNDS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +70,10 @@ def fit_habits(pool: PoolEvidence, segment: Ints, segments: int) -> Fit:
     parameters = Parameters(pool, segment, segments)
     scores = _Scores(pool, parameters.unit)
     converged = not len(pool.reads)
-    for _ in range(_MOST_ROUNDS):
+    for done in range(_MOST_ROUNDS):
         scores.foretell(parameters)
+        if done < _ROUNDS_FOR_SLIPS:
+            scores.count_slips()
         if converged := converged or parameters.step(*scores.derivatives()):
             break
     slopes, quality = scores.slopes, scores.quality
@@ -114,8 +119,11 @@ class _Scores:
             self._pool, weight * self._slope, weight * (self._measured - self._level), usual_slope
         )
         self.slopes = self._slopes(self.quality.read, slice(None))
+        self._weight[self._can_be_outvoted] = self.slopes.trust[self._can_be_outvoted]
+
+    def count_slips(self) -> None:
+        """Takes a step of EM for the share of scores that are slips."""
         trust = self.slopes.trust
-        self._weight[self._can_be_outvoted] = trust[self._can_be_outvoted]
         slips = (float((1 - trust).sum()) + 100 * _USUAL_SLIPS) / (len(trust) + 100)
         self.slips = min(max(slips, _SLIPS[0]), _SLIPS[1])
 

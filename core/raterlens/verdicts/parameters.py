@@ -25,6 +25,9 @@ _SETTING_PACE, _SCORER_PACE, _LARGEST_STEP = 0.55, 0.75, 0.6
 """Both readers of a paper answer for its gap, so full steps would overshoot."""
 _SETTLED, _SETTLED_IN_ERRORS = 0.015, 0.25
 """A step under either, in SDs of scores or in its own standard errors, changes no verdict."""
+_BRISK_STEPS = 6
+"""Steps shrink geometrically, so a fit that has needed k times as many has k times as far to go
+after a step of a given size. It creeps like this where raters meet only a few partners."""
 
 
 class Parameters:
@@ -51,6 +54,7 @@ class Parameters:
         self.variances = np.broadcast_to(_SCORERS[1], self.habits.shape)
         self.usual_error_se = np.zeros(self.usual.shape[1])
         self._paces = _Pace(_SETTING_PACE), _Pace(_SCORER_PACE)
+        self._steps = 0
         self._of_setting = _Totals(self._setting, self.usual.shape[1])
         self._of_scorer = _Totals(self._scorer, scorers)
         self._has_peers = sum_by(self._setting, self._is_peer, 0) > 0
@@ -92,8 +96,9 @@ class Parameters:
         counted = chain * ~self._is_key
         self._move_scorers(gradient * counted, information * counted**2)
         negligible = np.maximum(_SETTLED, _SETTLED_IN_ERRORS * np.sqrt(self.variances))
-        self.by_unit = self._combined()
-        return bool((np.abs(self.by_unit - before) < negligible.take(self._scorer, 1)).all())
+        self.by_unit, self._steps = self._combined(), self._steps + 1
+        still_to_go = np.abs(self.by_unit - before) * max(1, self._steps / _BRISK_STEPS)
+        return bool((still_to_go < negligible.take(self._scorer, 1)).all())
 
     def _move_settings(self, gradient: Floats, information: Floats) -> Floats:
         """Each setting that peers work in is drawn towards what all such settings show."""
