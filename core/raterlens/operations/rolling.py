@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 from raterlens.findings import Findings
 from raterlens.key_rules import RollingRule
 from raterlens.numerics.arrays import Bools, Floats, Ints
-from raterlens.operations.validity import Validity, standing_codes, validity
+from raterlens.operations.validity import Validity, uncorrected_codes, validity
 from raterlens.ratings import MINUTES_TO_CORRECT, Ratings
 from raterlens.topics import Context, topic, unselected
 from raterlens.verdicts.topic import verdicts
@@ -114,7 +114,7 @@ def _reads(keyed: Validity, rule: RollingRule) -> pd.DataFrame:
     )
     reads = scores.groupby([*_READER, "reading"]).max().reset_index()
     reads = reads.assign(**{name: getattr(ratings, name).labels[reads[name]] for name in _READER})
-    if len(codes := standing_codes(keyed)):
+    if len(codes := uncorrected_codes(keyed)):
         reads = _with_codes(reads, codes)
     reads = reads[~reads["rater"].isin(map(str, ratings.settings.read.engines or ()))]
     alike = reads.groupby(["rater", "time", "is_out"], dropna=False)["is_out"]

@@ -131,7 +131,7 @@ def validity(context: Context) -> ValidityFindings:
     )
 
 
-def standing_codes(keyed: Validity) -> pd.DataFrame:
+def uncorrected_codes(keyed: Validity) -> pd.DataFrame:
     """The condition codes on validity papers, less those that a score promptly put right."""
     ratings = keyed.ratings
     if (codes := ratings.keyed_codes).empty:
@@ -146,7 +146,7 @@ def standing_codes(keyed: Validity) -> pd.DataFrame:
 
 
 def _on_codes(keyed: Validity) -> Iterator[str]:
-    if len(codes := standing_codes(keyed)):
+    if len(codes := uncorrected_codes(keyed)):
         counts = codes.drop_duplicates(["response", "task", "rater"])["rater"].value_counts()
         yield (
             "Condition codes on validity papers are misses in the rolling rule, and are left out "

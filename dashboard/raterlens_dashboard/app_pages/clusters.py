@@ -61,6 +61,8 @@ if (structure := result.structure) is None or not clusters.has_clusters(result):
         elements.link("linking", "See who shares responses with whom")
     st.stop()
 
+if result.summary["clusters"] > 1:
+    st.text(clusters.NEXT_STEP)
 elements.terms("cluster")
 with st.card("Who judges alike", caption="The lower two branches join, the more alike"):
     elements.chart(study.of(clusters_charts.dendrogram), "The raters joined by likeness")

@@ -15,6 +15,10 @@ OWN_CLUSTER = (
     "Typical error and reliability are measured within a rater's own cluster, so good figures do "
     "not mean agreement with the rest."
 )
+NEXT_STEP = (
+    "No cluster is wrong on that account. Have raters from each score the same few papers, and "
+    "settle together what the rubric rewards."
+)
 
 
 def lead(result: Analysis) -> str:

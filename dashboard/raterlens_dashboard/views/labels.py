@@ -27,8 +27,13 @@ def agreement(result: Analysis) -> str:
     exact, alpha = result.summary["exact"], result.summary["alpha_nominal"]
     if pd.isna(exact):
         return ""
-    beyond = f", and alpha, where 0 is chance and 1 is perfect, is {alpha:.2f}" * pd.notna(alpha)
-    return f"Two labels for the same work match {exact:.1%} of the time{beyond}."
+    said = f"Two labels for the same work match {exact:.1%} of the time"
+    if pd.isna(alpha):
+        return f"{said}."
+    beyond = (
+        f"{alpha:.0%} of the way from chance to perfect" if alpha > 0 else "no more than chance"
+    )
+    return f"{said}, which is {beyond}."
 
 
 def most_confused(result: Analysis) -> str:
@@ -114,7 +119,11 @@ TERMS = {
     "of_either": Term("Of either", "Their share of the pairs that have either label.", "share"),
     "times": Term("Times", "Reads, in part where the other readers were split.", "tenths"),
     "rate": Term("Rate", "The share of the reads on which others had that label.", "share"),
-    "colleagues_rate": Term("Colleagues' rate", "The same share on all the others' work.", "share"),
+    "colleagues_rate": Term(
+        "Colleagues, overall",
+        "The same share on all the others' work. A flag counts only work like the rater's.",
+        "share",
+    ),
 }
 FLAG_NAMES = {"inaccurate": "Often differs", "confuses": "Confuses two labels"}
 EXPORTS = {
