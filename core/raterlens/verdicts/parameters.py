@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from raterlens.numerics.arrays import Bools, Floats, Ints, compact, median_by, ratio, sum_by
+from raterlens.numerics.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    compact,
+    mean_by,
+    median_by,
+    ratio,
+    sum_by,
+)
 from raterlens.numerics.groups import components
 from raterlens.verdicts.evidence import Source
 from raterlens.verdicts.pool import PoolEvidence
@@ -58,6 +67,8 @@ class Parameters:
         self._of_setting = _Totals(self._setting, self.usual.shape[1])
         self._of_scorer = _Totals(self._scorer, scorers)
         self._has_peers = sum_by(self._setting, self._is_peer, 0) > 0
+        has_more_points = pool.cuts.bands_in_ladder[pool.ladder[example]] > 2
+        self._on_two_points = np.flatnonzero(sum_by(self._scorer, has_more_points, scorers) == 0)
         votes = pool.is_voter[example]
         self._families = _Families(
             self._scorer[votes],
@@ -95,6 +106,8 @@ class Parameters:
         chain[SLOPE] = self.usual[SLOPE, self._setting]
         counted = chain * ~self._is_key
         self._move_scorers(gradient * counted, information * counted**2)
+        if len(self._on_two_points):
+            self._keep_usual_spread(self._on_two_points)
         negligible = np.maximum(_SETTLED, _SETTLED_IN_ERRORS * np.sqrt(self.variances))
         self.by_unit, self._steps = self._combined(), self._steps + 1
         still_to_go = np.abs(self.by_unit - before) * max(1, self._steps / _BRISK_STEPS)
@@ -134,6 +147,20 @@ class Parameters:
         self.habits += self._paces[1](shrunk.mean - self.habits)
         # One score for everything has no error at all, and no step would ever reach that.
         self.habits[LOG_ERROR] = self.habits[LOG_ERROR].clip(-1.2, 3)
+
+    def _keep_usual_spread(self, scorers: Ints) -> None:
+        """Rescales these scorers' slopes and errors so that their impressions vary as usual.
+
+        Pass or fail shows nothing of that spread. Left free it would wander, and take the levels
+        with it. A tetrachoric correlation fixes it likewise.
+        """
+        signal, noise = self.usual[SLOPE] ** 2, np.exp(2 * self.usual[LOG_ERROR])
+        share = (signal / (signal + noise)).take(self._setting)
+        reliability = np.nan_to_num(mean_by(self._scorer, share, self.habits.shape[1]))[scorers]
+        slope, error = 1 + self.habits[SLOPE, scorers], np.exp(self.habits[LOG_ERROR, scorers])
+        spread = np.sqrt(reliability * slope**2 + (1 - reliability) * error**2)
+        self.habits[SLOPE, scorers] = slope / spread - 1
+        self.habits[LOG_ERROR, scorers] = np.log(error / spread)
 
 
 class _Families:
