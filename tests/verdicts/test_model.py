@@ -101,18 +101,32 @@ def test_sound_days_seldom_raise_a_flag_however_often_one_looks():
     assert alarms <= 1
 
 
+def two_reads_each(rater, score):
+    response = np.arange(len(rater)).repeat(2)
+    return pd.DataFrame({"response": response, "rater": rater.ravel(), "score": score})
+
+
 def test_a_level_is_carried_along_a_line_of_raters_who_each_meet_two():
     link = np.arange(9).repeat(1000)
     rater = np.column_stack([link, link + 1])
     for seed in range(3):
         rng = np.random.default_rng(seed)
         score = rng.normal(3.5, 1, (len(link), 1)) + rng.normal(-0.7 * (rater < 3), 0.5)
-        columns = np.arange(len(link)).repeat(2), rater.ravel(), score.ravel().round().clip(1, 6)
-        result = analyze(
-            pd.DataFrame(dict(zip(("response", "rater", "score"), columns, strict=True)))
-        )
+        result = analyze(two_reads_each(rater, score.ravel().round().clip(1, 6)))
         assert sorted(result.flags["rater"]) == ["0", "1", "2"]
         assert list(result.raters["level"]) == pytest.approx([-0.7] * 3 + [0] * 7, abs=0.15)
+
+
+def test_like_raters_in_a_ring_stay_alike_on_pass_or_fail():
+    link = np.arange(11).repeat(400)
+    rater = np.column_stack([link, (link + 1) % 11])
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        quality = rng.normal(rng.normal(0.5, 0.25, 11)[link])[:, None]
+        passes = (quality + rng.normal(0, 0.5, rater.shape) > 0).ravel() * 1
+        result = analyze(two_reads_each(rater, passes))
+        assert result.flags.empty
+        assert result.raters["level"].abs().max() < 0.08
 
 
 @pytest.mark.parametrize("share", [0, 0.05])
