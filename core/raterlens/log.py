@@ -38,6 +38,16 @@ class Entry:
         if not isinstance(self.time, datetime):
             raise InputError("The time of an entry must be a datetime.")
 
+    @property
+    def kinds(self) -> list[str]:
+        """The kinds of flag that it answered, each once."""
+        return list(dict.fromkeys(map(flag_kind, self.concerns)))
+
+
+def flag_kind(concern: str) -> str:
+    """The kind of flag that a concern stands for."""
+    return concern.partition("\t")[0]
+
 
 def standing(log: Iterable[Entry]) -> list[Entry]:
     """The entries that have been neither corrected nor withdrawn."""

@@ -121,3 +121,16 @@ def test_a_trend_is_the_raters_figures_period_by_period():
     assert trend["reads"].tolist() == gaps.size().tolist()
     assert result.trend()["reads"].sum() == len(ratings)
     assert analyze(pool(design=Design(50))).trend().empty
+
+
+def test_a_filter_makes_nobody_slower_so_one_who_keeps_to_a_task_is_not_hasty():
+    rows = [
+        (f"{rater}{turn}", rater, "A" if rater == "R1" else "ABCD"[turn % 4], turn % 6, 40 * turn)
+        for rater in ("R1", "R2", "R3", "R4")
+        for turn in range(200)
+    ]
+    frame = pd.DataFrame(rows, columns=["response", "rater", "task", "score", "time"])
+    frame["time"] = pd.Timestamp("2026-06-01 09:00") + pd.to_timedelta(frame["time"], unit="s")
+    result = raterlens.analyze(raterlens.read(frame).select(tasks=["A"]))
+    assert list(result.raters["pace"]) == [40] * 4
+    assert result.flags.empty

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from raterlens.log import Entry, standing
+from raterlens.log import Entry, flag_kind, standing
 from raterlens.operations.compliance import compliance
 from raterlens.operations.follow_up import (
     GOOD_OUTCOMES,
@@ -13,7 +13,6 @@ from raterlens.operations.follow_up import (
     answered,
     follow_up,
     in_order,
-    kind_of,
     naming,
 )
 from raterlens.operations.qualifying import qualifying
@@ -73,4 +72,4 @@ def _endings(name: str, followed: FollowUp, concerns: list[str]) -> Iterator[tup
         yield kind, outcome if state == "in hand" and outcome in GOOD_OUTCOMES else _ENDINGS[state]
     for concern in concerns:
         if concern not in flags["concern"].array:
-            yield kind_of(concern), "no longer flagged"
+            yield flag_kind(concern), "no longer flagged"

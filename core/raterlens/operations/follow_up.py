@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from raterlens.log import OFF_WORK, Entry, standing
+from raterlens.log import OFF_WORK, Entry, flag_kind, standing
 from raterlens.operations.later_work import follows_entry, work_since
 from raterlens.operations.leader_flags import all_verdicts, leaders_who
 from raterlens.ratings import Ratings
@@ -82,11 +82,6 @@ def concerns(flags: pd.DataFrame) -> pd.Series:
     return pd.Series(map(_concern, flags.to_dict("records")), flags.index, dtype="str")
 
 
-def kind_of(concern: str) -> str:
-    """The kind of flag that a concern stands for."""
-    return concern.partition("\t")[0]
-
-
 def _concern(flag: Mapping[Any, Any]) -> str:
     # A drift becomes a plain level once the sound start is out of view.
     alike = {"drift": "severe" if flag["size"] < 0 else "lenient", "apart": "erratic"}
@@ -145,7 +140,7 @@ def _outcome(own: set[str], flags: pd.DataFrame, later: _Afresh, work: Mapping[A
         return "cleared"
     if later.status != "fine" or (own & {"severe", "lenient"} and _leans_as_before(work)):
         return "too early"
-    if all(kind_of(concern) in _RULED_OUT_BY_FINE for concern in own):
+    if all(flag_kind(concern) in _RULED_OUT_BY_FINE for concern in own):
         return "cleared"
     # Silence counts only after about as many reads as raised the flag.
     checked = work["checked_since"]

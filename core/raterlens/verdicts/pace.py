@@ -48,8 +48,10 @@ def pace(context: Context) -> Pace:
 
 @once
 def reading_times(context: Context) -> "ReadingTimes":
-    """The `ReadingTimes` of all the ratings."""
-    return ReadingTimes.of(context.ratings)
+    """The ratings' `ReadingTimes`. A read that a filter leaves out still ends the gap before it."""
+    ratings = context.ratings
+    times = ReadingTimes.of(ratings.unselected)
+    return times if ratings.whole is None else times.among(ratings)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,21 @@ class ReadingTimes:
         # A gap of 0 is a batch saved at once, which says nothing about reading.
         known = (np.diff(ratings.rater.codes[row[last]]) == 0) & (gap > 0) & (gap <= _BREAK_SECONDS)
         return cls(ratings, row[last][1:][known], gap[known])
+
+    def among(self, selected: Ratings) -> "ReadingTimes":
+        """The times of those reads that have a rating among these, which `select` chose."""
+        keys, rows = np.unique(self._read_keys(selected), return_index=True)
+        own = self._read_keys(self.ratings)[self.row]
+        place = pd.Index(keys).get_indexer(pd.Index(own))
+        return ReadingTimes(selected, rows[place[place >= 0]], self.seconds[place >= 0])
+
+    def _read_keys(self, ratings: Ratings) -> Ints:
+        """For each of these ratings a key of its read, in the codes of `self.ratings`."""
+        key = ratings.reading * len(ReadType) + ratings.read_type
+        for name in ("response", "task", "rater"):
+            labels, own = getattr(self.ratings, name).labels, getattr(ratings, name)
+            key = key * len(labels) + labels.get_indexer(own.labels)[own.codes]
+        return key
 
     def median_by(self, code: Ints, size: int) -> Floats:
         """Given a code for each rating."""
