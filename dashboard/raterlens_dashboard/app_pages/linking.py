@@ -22,7 +22,7 @@ if len(advice := result.advice):
     elements.note("Double-click a list of responses to see all of it.")
 
 if (figure := study.of(linking_charts.overlap)) is not None:
-    caption = "Deeper blue is more shared responses. Each outline is a linked group."
+    caption = "Stronger blue is more shared responses. Each outline is a linked group."
     with st.card("Who shares responses with whom", caption=caption, height="content"):
         elements.chart(figure, "The responses that each pair shares")
 

@@ -63,6 +63,8 @@ result = study.result
 elements.lead(study.of(machines.lead))
 elements.terms("rating_machine")
 elements.flags(study.of(machines.machine_flags))
+if len(study.of(machines.machine_flags)):
+    elements.note(machines.BY_PAIRS_OF_SCORES)
 if pd.isna(result.summary["exact"]):
     st.stop()
 

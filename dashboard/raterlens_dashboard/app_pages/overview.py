@@ -59,7 +59,8 @@ if see_next := logbook.see_next(study):
             elements.download_flags(current, "current flags")
     pool.header("The pool", anchor=False)
 else:
-    if result.flags.empty and (result.raters["status"] == "fine").any():
+    statuses = list(result.raters["status"])
+    if result.flags.empty and statuses.count("fine") > statuses.count("too few to tell"):
         st.success("Nobody is flagged.", icon=":material/check_circle:")
     pool, people = st.container(), st.container()
 

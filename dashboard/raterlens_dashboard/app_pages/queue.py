@@ -39,9 +39,10 @@ def show(required: bool, title: str) -> None:
 if queue["must_read"].any():
     st.header("Required by the rule", anchor=False)
     if result.ratings.is_ordered:
-        st.text(
-            f"These have no final score. The tolerance is {study.of(finals.tolerance_in_words)}."
-        )
+        is_total = result.settings.finals.tolerance_on == "total"
+        on = " on the criteria's total" * (is_total and result.ratings.criterion.size > 1)
+        tolerance = study.of(finals.tolerance_in_words)
+        st.text(f"These have no final score. The tolerance{on} is {tolerance}.")
     else:
         st.text(labels.RULE)
     show(True, "Required reads")

@@ -44,6 +44,11 @@ def show_differences() -> None:
                 st.text(reliability.WHY_ESTIMATES_DIFFER[key])
             else:
                 elements.note(f"Not available here. {sentences.reason(result, key)}")
+    if result.summary["clusters"] > 1:
+        elements.note(
+            "Reliability is measured within a rater's own cluster. The other three compare them "
+            "with everyone, and so are lower."
+        )
     elements.note(
         "None of them sees severity: a rater who is always two points high is perfectly reliable. "
         "The leaderboard counts both."

@@ -72,7 +72,7 @@ def ask_spare_reads(rule: FinalRule) -> None:
         max_value=10**9,
         value=None,
         step=10,
-        placeholder="2% of the papers, or 20",
+        placeholder="2% of papers, at least 20",
         width=260,
         **_kept(rule, "spare_reads"),
     )

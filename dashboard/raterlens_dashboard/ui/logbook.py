@@ -86,8 +86,13 @@ def _show_log(study: Study, name: str, log: actions.Log) -> None:
                     st.text(said)
                     elements.note(study.of(actions.levels, log, name))
                 _show_entries(name, own)
-    ask = partial(_ask_for_entry, name, own, study.of(actions.open_concerns, log, name))
-    on_demand.expander("Log what you did", ask, ":material/edit_note:")
+    fold = on_demand.fold("Log what you did", ":material/edit_note:")
+    if on_demand.is_open(fold):
+        st.session_state["log opened for"] = name
+    # Once opened it is drawn even when folded, or an unsent note would be lost.
+    if st.session_state.get("log opened for") == name:
+        with fold:
+            _ask_for_entry(name, own, study.of(actions.open_concerns, log, name))
 
 
 def show_for_sets(names: list[str]) -> None:
@@ -115,10 +120,9 @@ def _ask_for_entry(name: str, own: actions.Log, concerns: Mapping[str, str]) -> 
         st.pills("What was done", choices, format_func=actions.label, key=f"{key} action")
         if len(concerns) > 1:
             st.pills(
-                "About which flags",
+                "About which flags, if not all",
                 list(concerns),
                 selection_mode="multi",
-                default=list(concerns),
                 format_func=lambda concern: elements.literal(concerns[concern]),
                 key=f"{key} about",
             )
@@ -164,6 +168,11 @@ def _add(key: str, name: str, concerns: tuple[str, ...]) -> None:
     if opened and programme.attempt(lambda: opened.add(_entry(key, name, concerns))):
         state["entries_made"] = state.get("entries_made", 0) + 1
         state["typed_name"] = state.get(f"{key} who", "")
+    elif opened:
+        # The page's own message is at its top, out of sight from here.
+        st.toast(
+            "Nothing was added to the log. The top of the page says why.", icon=":material/error:"
+        )
 
 
 def _entry(key: str, name: str, concerns: tuple[str, ...]) -> Entry:
@@ -175,13 +184,13 @@ def _entry(key: str, name: str, concerns: tuple[str, ...]) -> Entry:
     papers = None
     if ratings.time is None:
         papers = papers_of(ratings, name) if name in ratings.rater.labels else ()
-    about = st.session_state.get(f"{key} about", concerns) if len(concerns) > 1 else concerns
-    entry = Entry(name, "withdrawn", _now(ratings), tuple(about), papers)
+    entry = Entry(name, "withdrawn", _now(ratings), concerns, papers)
     # A correction answers what the entry did, when it did.
     entry = next((e for e in programme.log() if e.number == corrects), entry)
     return replace(
         entry,
         action=action or "withdrawn",
+        concerns=tuple(st.session_state.get(f"{key} about") or entry.concerns),
         time=time.replace(tzinfo=ratings.zone) if time else entry.time,
         note=(note or "").strip(),
         who=account.who() or (f"{typed.strip()} (typed)" if typed and typed.strip() else ""),

@@ -18,7 +18,7 @@ def expander(title: str, part: Part, icon: str | None = None, expanded: bool = F
     _fill(fold(title, icon, expanded), part)
 
 
-def fold(title: str, icon: str | None, expanded: bool) -> Any:
+def fold(title: str, icon: str | None, expanded: bool = False) -> Any:
     """An empty expander, of which `is_open` can be asked."""
     return st.expander(title, expanded, key=title, icon=icon, on_change="rerun")
 

@@ -72,9 +72,9 @@ def _filtered(selection: Selection, ratings: Ratings) -> Selection:
     is_in_use = any(
         key in st.query_params or state.get(key, unset) != unset for key, unset in _UNSET.items()
     )
-    began_in_use = state.setdefault("began filtered", is_in_use)
-    fold = on_demand.fold("Filters", ":material/filter_alt:", began_in_use)
-    if not (is_in_use or on_demand.is_open(fold)):
+    fold = on_demand.fold("Filters", ":material/filter_alt:", state.get("filters open", is_in_use))
+    state["filters open"] = on_demand.is_open(fold)
+    if not (is_in_use or state["filters open"]):
         return selection
     with fold, st.container(gap="xsmall"):
         period = _period(ratings)

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from raterlens import Analysis, listed
 from raterlens_dashboard.views.common.canvas import MOST_LABELS, canvas, literal, name_axis
-from raterlens_dashboard.views.common.palette import DEPTH, ORANGE
+from raterlens_dashboard.views.common.palette import DEPTH, ORANGE, TINT
 
 _MOST_NUMBERED = 14
 _MOST_OUTLINED = 30
@@ -57,7 +57,7 @@ def _add_cells(figure: go.Figure, counts: np.ndarray, edges: np.ndarray, names: 
         hoverongaps=False,
         text=[[f"{n:,.0f}" if n else "" for n in row] for row in counts] if numbered else None,
         texttemplate="%{text}" if numbered else "",
-        colorscale=DEPTH,
+        colorscale=DEPTH if numbered else TINT,
         colorbar={"title": {"text": "Shared"}, "thickness": 12},
         zmin=0,
         zmax=counts.max(),

@@ -13,6 +13,10 @@ CAUTION = (
     "needs extra exact matches that precision cannot explain. Scores alone cannot show who "
     "followed whom, or prove that anyone did."
 )
+BY_PAIRS_OF_SCORES = (
+    "A flag counts each response once. The charts and tables count every pair of scores, so where "
+    "many raters read the same papers their shares differ from a flag's."
+)
 FLATTERY = "Agreeing too well makes a rater look precise, so these figures may flatter"
 DEPENDENCE_FIGURES = (
     *("exact", "exact_expected", "rasch_kappa", "se_inflation"),

@@ -31,12 +31,16 @@ def unidentified(result: Analysis) -> str:
     return why
 
 
+def noise_flags(result: Analysis) -> pd.DataFrame:
+    """The flags that bear on reliability."""
+    return result.flags[result.flags["kind"].isin(_NOISY)]
+
+
 def lead(result: Analysis) -> str:
     """The range of the raters' reliability, and whose disagreements to go through."""
-    flags = result.flags[result.flags["kind"].isin(_NOISY)]
     otherwise = "Nobody is flagged as inconsistent, and a low figure alone is no reason to act."
     step = attention.next_step(
-        result, flags, "Go through the widest disagreements with {}", otherwise
+        result, noise_flags(result), "Go through the widest disagreements with {}", otherwise
     )
     return f"{_reliability_range(result)} {step}"
 

@@ -5,14 +5,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from raterlens import Analysis
-from raterlens_dashboard.views import leaderboard, reliability
-from raterlens_dashboard.views.common.canvas import canvas, dot_size, literal
+from raterlens_dashboard.views import attention, leaderboard, reliability
+from raterlens_dashboard.views.common.canvas import canvas, dot_size, literal, status_style
 from raterlens_dashboard.views.common.glossary import term
 from raterlens_dashboard.views.common.palette import BLUE, GREEN, GREY, ORANGE, PINK
 from raterlens_dashboard.views.common.side_by_side import (
+    add_dots,
     add_series,
     add_stems,
     divided,
+    is_crowd,
     raters_axis,
 )
 
@@ -46,6 +48,11 @@ def estimates(result: Analysis) -> go.Figure | None:
             values = values.mask(reliability.is_out_of_range(values))
         style = marker | {"size": size, "line": {"width": 1.5, "color": marker["color"]}}
         add_series(figure, values, term(key).label, style, 3 if key == "reliability" else 1)
+    if is_crowd(table):
+        is_noisy = table.index.isin(attention.ongoing(reliability.noise_flags(result))["rater"])
+        add_dots(
+            figure, table["reliability"].where(is_noisy), **status_style("flagged", len(table))
+        )
     _add_out_of_range(figure, table[["daf", "rit"]])
     return divided(figure, table)
 

@@ -1,5 +1,6 @@
 """Figures over time. Periods stand side by side, so that nights and weekends take no room."""
 
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -148,16 +149,17 @@ def _mark_stretch(
 
 
 def _mark_actions(figure: go.Figure, starts: pd.DatetimeIndex, marks: Marks) -> None:
-    """A line for each action. Those at one place, as after the newest rating, share a label."""
-    labels: dict[float, list[str]] = {}
-    for moment, label in marks:
-        if moment >= starts[0]:
-            labels.setdefault(round(_place(starts, moment), 1), []).append(label)
-    for place, names in labels.items():
+    """A line for each action. Of those at one place, the latest is named."""
+    labels = {
+        round(_place(starts, at), 1): label
+        for at, label in sorted(marks, key=itemgetter(0))
+        if at >= starts[0]
+    }
+    for place, label in labels.items():
         figure.add_vline(
             place,
             line={"color": VIOLET, "width": 2, "dash": "dot"},
-            annotation={"text": ", ".join(names), "textangle": -90, "font": {"size": 11}},
+            annotation={"text": label, "textangle": -90, "font": {"size": 11}},
             annotation_position="top left",
         )
 

@@ -115,13 +115,17 @@ def test_an_entry_on_one_of_two_flags_leaves_the_other_new(start):
     faults = (Fault("severe", 1, size=1.2), Fault("hasty", 1))
     app = start(simulate(Design(responses=900, raters=6, pace=60, faults=faults), seed=1).ratings)
     open_rater(app, "R01")
-    about = labelled(app.pills, "About which flags")
-    assert sorted(about.value) == ["hasty", "severe"]
-    about.set_value(["hasty"])
+    labelled(app.pills, "About which flags, if not all").set_value(["hasty"])
     log(app, "spoke to")
     assert [entry.concerns for entry in stored().log()] == [("hasty",)]
     assert "See R01 next" in words(another())
     assert "1 flag is in hand" in words(another())
+    log(app, "retrained", corrects=1)
+    labelled(app.pills, "About which flags, if not all").set_value(["severe"])
+    log(app, "retrained", corrects=2)
+    log(app, "spoke to")
+    named = [sorted(entry.concerns) for entry in stored().log()[1:]]
+    assert named == [["hasty"], ["severe"], ["hasty", "severe"]]
 
 
 def test_later_ratings_bring_the_flag_back_and_trends_mark_the_action(start, source):

@@ -43,8 +43,13 @@ def flags(found: pd.DataFrame, on_page_of: str | None = None) -> None:
     # An expander that hides a single flag saves no room.
     cards = len(found) if len(found) <= _MOST_CARDS + 1 else _MOST_CARDS
     rows = found.iloc[:cards].to_numpy(object)
-    for place, (row, kind) in enumerate(zip(rows, attention.kinds(found), strict=False)):
-        _card(dict(zip(found, row, strict=True)) | {"kind": kind}, not place, on_page_of)
+    shown = [
+        dict(zip(found, row, strict=True)) | {"kind": kind}
+        for row, kind in zip(rows, attention.kinds(found), strict=False)
+    ]
+    waiting = [f for f in shown if pd.isna(f["ended"]) and f.get("state") != "in hand"]
+    for flag in shown:
+        _card(flag, any(flag is first for first in waiting[:1]), on_page_of)
     if len(found) > cards:
         _fold(found.iloc[cards:])
     if found["message"].str.contains("anchor paper").any():
@@ -57,7 +62,7 @@ def _card(flag: dict[Any, Any], is_first: bool, on_page_of: str | None) -> None:
     heading = [as_badge(flag_name(flag["kind"]), *look)]
     if state in _STATES:
         heading.append(as_badge(*_STATES[state]))
-    if on_page_of is not None and is_first and not is_over and state != "in hand":
+    if on_page_of is not None and is_first:
         heading.insert(0, "**Do this first**")
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -11,3 +11,5 @@ SERIES = (BLUE, ORANGE, GREEN, PINK, "#56B4E9", "#B59A00", GREY)
 STATUS_COLOURS = {"flagged": ORANGE, "fine": BLUE, "too few to tell": GREY, "not judged": VIOLET}
 DEPTH = ((0, "#E3EEF8"), (1, "#5FA3DB"))
 """Opaque and light, so that dark text can be read on it in either theme."""
+TINT = ((0, "rgba(47,125,193,0.12)"), (1, "rgba(47,125,193,1)"))
+"""For cells without text. The least is nearest to the background in either theme."""
