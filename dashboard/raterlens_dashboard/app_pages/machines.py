@@ -9,7 +9,6 @@ from raterlens import counted
 from raterlens_dashboard.ui import elements, on_demand, session
 from raterlens_dashboard.views import machines, machines_charts, rasch
 from raterlens_dashboard.views.common import tables
-from raterlens_dashboard.views.common.side_by_side import is_crowd
 
 MOST_SHOWN = 1000
 
@@ -81,7 +80,6 @@ if has_expected := pd.notna(result.summary["exact_expected"]):
     else:
         with cards.card("By pair", caption="Pairs who share little scatter by chance"):
             elements.chart(by_pair, "Observed against expected agreement by pair")
-    has_crowd = is_crowd(result.raters) or is_crowd(study.of(machines.machine_pairs))
-    elements.note(f"{machines.CAUTION} {machines_charts.HIDDEN_DOTS if has_crowd else ''}")
+    elements.note(study.of(machines_charts.small_print))
 
 on_demand.figures("The figures, by rater and by pair", show_figures, has_expected)

@@ -73,8 +73,8 @@ def _filtered(selection: Selection, ratings: Ratings) -> Selection:
         key in st.query_params or state.get(key, unset) != unset for key, unset in _UNSET.items()
     )
     fold = on_demand.fold("Filters", ":material/filter_alt:", state.get("filters open", is_in_use))
-    state["filters open"] = on_demand.is_open(fold)
-    if not (is_in_use or state["filters open"]):
+    state["filters open"] = fold.open
+    if not (is_in_use or on_demand.is_open(fold)):
         return selection
     with fold, st.container(gap="xsmall"):
         period = _period(ratings)

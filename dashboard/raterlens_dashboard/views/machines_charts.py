@@ -9,7 +9,7 @@ from raterlens_dashboard.views.common.canvas import canvas, literal, status_styl
 from raterlens_dashboard.views.common.palette import GREY, ORANGE
 from raterlens_dashboard.views.common.side_by_side import is_crowd
 
-HIDDEN_DOTS = "Of dots that would hide each other, only the one with most shared work is drawn."
+_HIDDEN_DOTS = "Of dots that would hide each other, only the one with most shared work is drawn."
 _DOTS_ACROSS = 40
 """About as many as fit side by side in a chart."""
 _MARGIN = 0.03
@@ -30,6 +30,12 @@ def by_pair(result: Analysis) -> go.Figure | None:
         return None
     table = machines.machine_pairs(result).reset_index()
     return _against_expected(table.assign(name=table["rater"] + " & " + table["partner"]))
+
+
+def small_print(result: Analysis) -> str:
+    """How to read the two charts."""
+    has_crowd = is_crowd(result.raters) or is_crowd(machines.machine_pairs(result))
+    return f"{machines.CAUTION} {_HIDDEN_DOTS}" if has_crowd else machines.CAUTION
 
 
 def _against_expected(table: pd.DataFrame) -> go.Figure | None:
