@@ -27,7 +27,7 @@ st.title(page.title)
 page.run()
 """
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-_ROUNDS = 5
+_ROUNDS = 9
 _CHARTS_AND_TABLES = ("stPlotlyChart", "stDataFrame")
 _LINKS = """() => [...document.querySelectorAll('a[href]:not([download])')]
     .filter(link => link.origin === location.origin && !link.hash).map(link => link.href)"""
@@ -118,18 +118,23 @@ def first_visit(context, url):
     return seconds
 
 
-def warm_visit(tab):
-    """The median seconds of a return by the Back button, which keeps the page's address."""
-    own, times = title(tab), []
+def warm_visits(*tabs):
+    """Each tab's median seconds for a return. They take turns, as a machine's speed drifts."""
+    rounds = [[_return(tab) for tab in tabs] for _ in range(_ROUNDS)]
+    return [median(times) for times in zip(*rounds, strict=True)]
+
+
+def _return(tab):
+    """The seconds of a return by the Back button, which keeps the page's address."""
+    tab.bring_to_front()
+    own = title(tab)
     # The page that is left has no chart to take down, which would count against this one.
     elsewhere = "" if "/more" in tab.url else "[href*='/more']"
-    for _ in range(_ROUNDS):
-        tab.locator(f"[data-testid=stSidebarNavLink]{elsewhere}").first.click()
-        drawn(tab, other_than=own)
-        left = title(tab)
-        tab.evaluate("window.began = performance.now(), history.back()")
-        times.append(drawn(tab, other_than=left))
-    return median(times)
+    tab.locator(f"[data-testid=stSidebarNavLink]{elsewhere}").first.click()
+    drawn(tab, other_than=own)
+    left = title(tab)
+    tab.evaluate("window.began = performance.now(), history.back()")
+    return drawn(tab, other_than=left)
 
 
 def title(tab):

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import pandas as pd
 
 import browsing
 import raterlens
-from measuring import Job, command, in_time, seconds
+from measuring import Job, command, in_time, in_turns, seconds
 from raterlens.simulate import Design, Engine, Fault, simulate
 from raterlens_dashboard.workspace.config import Config
 from raterlens_dashboard.workspace.store.folder import keep, of_source
@@ -115,7 +114,8 @@ class Feature(NamedTuple):
     line: str
     """The command, whose second word names the file that is served for the page."""
     page: str
-    files_read: int = 1
+    analyses: int = 1
+    """How many it needs. To follow up a log, the later reads are analysed on their own."""
 
 
 FEATURES = {
@@ -124,17 +124,18 @@ FEATURES = {
         lambda f: _analysis(f.scores).to_back_read(100), "analyze scores", ""
     ),
     "Finals": Feature(_finals, "analyze scores --pass-mark 2.5", "candidates"),
-    "Comparing": Feature(_comparing, "compare scores later", "compare", files_read=2),
+    "Comparing": Feature(_comparing, "compare scores later", "compare", analyses=2),
     "Engines": Feature(_engines, "analyze engines --engine Engine", "engines"),
-    "Workspace": Feature(_workspace, "analyze logged", ""),
+    "Workspace": Feature(_workspace, "analyze logged", "", analyses=2),
 }
 
 
 def library(files):
     """From the file to the feature's tables."""
-    plain = min(seconds(_analysis, files.plain) for _ in range(2))
+    _analysis(files.plain)
     for name, feature in FEATURES.items():
-        yield in_time(name, seconds(feature.library, files), plain * feature.files_read)
+        plain, ours = in_turns(partial(_analysis, files.plain), partial(feature.library, files))
+        yield in_time(name, ours, plain * feature.analyses)
 
 
 def commands(files):
@@ -143,28 +144,33 @@ def commands(files):
         return command(*(files._asdict().get(word, word) for word in line.split())).seconds
 
     for name, feature in FEATURES.items():
-        yield in_time(name, taken(feature.line), taken("analyze plain") * feature.files_read)
+        yield in_time(name, taken(feature.line), taken("analyze plain") * feature.analyses)
 
 
 def pages(files, context, empty, port):
-    """The first visit, with the analysis made and nothing else. Comparing has both years to do."""
-    unit = median(browsing.first_visit(context, empty) for _ in range(3))
+    """The first visit, with the analysis made and nothing else."""
     for source in dict.fromkeys(feature.line.split()[1] for feature in FEATURES.values()):
         options = ["--engine", "Engine"] if source == "engines" else []
         with browsing.dashboard(getattr(files, source), port, *options) as address:
             browsing.first_visit(context, f"{address}/reports")
             for name, feature in FEATURES.items():
                 if feature.line.split()[1] == source:
-                    yield _page(name, f"{address}/{feature.page}", files, context, unit)
+                    yield from _page(name, f"{address}/{feature.page}", files, context, empty)
 
 
-def _page(name, url, files, context, unit):
+def _page(name, url, files, context, empty):
+    """Where the page must wait for further analyses, so does what it is compared with."""
     tab, taken = browsing.open_tab(context, url)
     with tab:
-        if name != "Comparing":
-            return in_time(name, taken, unit, MOST_FOR_A_VISIT)
-        plain = seconds(_analysis, files.plain)
-        return in_time(name, _compared(tab, files.later), unit + 2 * plain)
+        unit = browsing.first_visit(context, empty)
+        if name == "Comparing":
+            plain = seconds(_analysis, files.plain)
+            yield in_time(name, _compared(tab, files.later), unit + 2 * plain)
+            return
+    if name == "Workspace":
+        yield in_time("Following up the log", taken, unit + seconds(_analysis, files.plain))
+        taken = browsing.first_visit(context, url)
+    yield in_time(name, taken, unit, MOST_FOR_A_VISIT)
 
 
 def _compared(tab, later):

@@ -72,7 +72,8 @@ class Check(NamedTuple):
 
     label: str
     found: float
-    target: float
+    target: float | None
+    """None for a figure that is only reported."""
     unit: str
     detail: str = ""
     is_floor: bool = False
@@ -83,8 +84,10 @@ class Check(NamedTuple):
 
     def __str__(self):
         figure = f"{self.found:5.1f} {self.unit}"
-        target = f"{'at least' if self.is_floor else 'at most'} {self.target}"
-        verdict = "met" if self.is_met else "MISSED"
+        target, verdict = "no target", ""
+        if self.target is not None:
+            target = f"{'at least' if self.is_floor else 'at most'} {self.target}"
+            verdict = "met" if self.is_met else "MISSED"
         return f"  {self.label:44}{figure:23}{target:13}{verdict:8}{self.detail}"
 
 
@@ -103,6 +106,14 @@ def seconds(work, *arguments):
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
+
+
+def in_turns(*works, most=5):
+    """The median seconds of each piece of work, when they take turns until that has taken long."""
+    rounds = []
+    while len(rounds) < most and sum(map(sum, rounds)) < LONG_RUN_SECONDS:
+        rounds.append([seconds(work) for work in works])
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def command(*arguments, fails_with=""):

@@ -49,7 +49,9 @@ def feedback(folder):
     path = written(MANY_RATERS, folder / "many.csv")
     cost = command("report", path, "--out", folder / "feedback.zip")
     plain = _plain(2 * MANY_RATERS.responses, folder)
-    yield from beside_plain("Feedback for 5,000 raters, 100,000 ratings", cost, plain)
+    time, memory = beside_plain("Feedback for 5,000 raters, 100,000 ratings", cost, plain)
+    # Its time goes with the pages written, and not with the ratings.
+    yield from (time._replace(target=None), memory)
 
 
 def refusal(folder):

@@ -10,7 +10,7 @@ _JOBS = {
     "20,000 responses, 100 raters, 1 score": (Job(20_000, 100), 10),
     "50,000 responses, 300 raters, 4 criteria": (LARGE, 80),
 }
-_REPEATS, _ROUNDS = 5, 5
+_REPEATS, _ROUNDS = 5, 11
 
 
 def whole_analysis(source):

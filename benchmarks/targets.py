@@ -46,7 +46,7 @@ def commands(folder, _port):
 
 
 def pages(folder, port):
-    """Each feature's page, beside an empty one; for comparing, that and two plain analyses"""
+    """Each feature's page, beside an empty one, and a plain analysis for each that it waits for"""
     import features
 
     with _browser(folder, port) as (context, empty):
@@ -99,7 +99,8 @@ def _run(part, folder, port):
     met = []
     for check in part(folder, port):
         print(check, flush=True)
-        met.append(check.is_met)
+        if check.target is not None:
+            met.append(check.is_met)
     return met
 
 

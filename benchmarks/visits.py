@@ -20,24 +20,18 @@ def every_page(context, address, empty):
     while path := next((path for path in found if path not in seen), None):
         seen.add(path)
         tab, first = browsing.open_tab(context, found[path])
+        # Timed afresh beside each page, as a machine's speed drifts.
         with tab:
+            unit = browsing.first_visit(context, empty)
             for link in browsing.links(tab):
                 # The longer address names a rater, without whom their page is bare.
                 own = urlsplit(link).path
                 found[own] = max(found.get(own, ""), link, key=len)
-            title, parts, warm = browsing.title(tab), browsing.parts(tab), browsing.warm_visit(tab)
-        # Timed afresh beside each page, as a machine's speed drifts.
-        unit = browsing.first_visit(context, empty)
-        alike = _empty_and_warm(context, empty, *parts)
-        yield tuple(
-            in_time(title, *pair, MOST_FOR_A_VISIT) for pair in ((first, unit), (warm, alike))
-        )
-
-
-def _empty_and_warm(context, empty, charts, tables):
-    tab, _ = browsing.open_tab(context, f"{empty}/?charts={max(charts, 1)}&tables={tables}")
-    with tab:
-        return browsing.warm_visit(tab)
+            title, (charts, tables) = browsing.title(tab), browsing.parts(tab)
+            alike = f"{empty}/?charts={max(charts, 1)}&tables={tables}"
+            with browsing.open_tab(context, alike)[0] as other:
+                warm = browsing.warm_visits(tab, other)
+        yield tuple(in_time(title, *pair, MOST_FOR_A_VISIT) for pair in ((first, unit), warm))
 
 
 def summary(label, checks):
