@@ -29,6 +29,7 @@ SHAPES = {
 }
 MANY_RATERS = Job(50_000, 5_000)
 _COLUMNS = 1_000
+_ROUNDS = 3
 
 
 def _analyzed(job, folder):
@@ -42,7 +43,9 @@ def _plain(ratings, folder):
 
 def shapes(folder):
     for label, (job, ratings) in SHAPES.items():
-        yield from beside_plain(label, _analyzed(job, folder), _plain(ratings, folder))
+        rounds = [(_analyzed(job, folder), _plain(ratings, folder)) for _ in range(_ROUNDS)]
+        rounds.sort(key=lambda costs: costs[0].seconds / costs[1].seconds)
+        yield from beside_plain(label, *rounds[_ROUNDS // 2])
 
 
 def feedback(folder):

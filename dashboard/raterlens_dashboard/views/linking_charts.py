@@ -47,7 +47,8 @@ def overlap(result: Analysis) -> go.Figure | None:
 
 def _add_cells(figure: go.Figure, counts: np.ndarray, edges: np.ndarray, names: pd.Index) -> None:
     runs = [listed(literal(names[start:end], 24), most=2) for start, end in pairwise(edges)]
-    numbered = len(names) <= _MOST_NUMBERED
+    # Without gaps, the browser draws a crowd's cells as one image.
+    numbered, gap = len(names) <= _MOST_NUMBERED, int(len(names) <= MOST_LABELS)
     figure.add_heatmap(
         x=edges - 0.5,
         y=edges - 0.5,
@@ -61,8 +62,8 @@ def _add_cells(figure: go.Figure, counts: np.ndarray, edges: np.ndarray, names: 
         colorbar={"title": {"text": "Shared"}, "thickness": 12},
         zmin=0,
         zmax=counts.max(),
-        xgap=1,
-        ygap=1,
+        xgap=gap,
+        ygap=gap,
     )
 
 
