@@ -79,6 +79,14 @@ class Parameters:
         self.by_unit = self._combined()
         """Each unit's level, slope and log error."""
 
+    def start_from(self, earlier: "Parameters") -> None:
+        """Takes the values of a fit to the same reads, in other segments."""
+        scorer = np.zeros(self.habits.shape[1], dtype=np.intp)
+        scorer[self._scorer[self.unit]] = earlier._scorer[earlier.unit]
+        self.habits[:, self._scorer] = earlier.habits[:, scorer[self._scorer]]
+        self.usual = earlier.usual.copy()
+        self.by_unit = self._combined()
+
     def _first_guess(self, pool: PoolEvidence, task_of_unit: Ints) -> Floats:
         task = np.zeros(self._setting.max(initial=-1) + 1, dtype=np.intp)
         task[self._setting] = task_of_unit
