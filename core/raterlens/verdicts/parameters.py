@@ -80,10 +80,10 @@ class Parameters:
         """Each unit's level, slope and log error."""
 
     def start_from(self, earlier: "Parameters") -> None:
-        """Takes the values of a fit to the same reads, in other segments."""
-        scorer = np.zeros(self.habits.shape[1], dtype=np.intp)
-        scorer[self._scorer[self.unit]] = earlier._scorer[earlier.unit]
-        self.habits[:, self._scorer] = earlier.habits[:, scorer[self._scorer]]
+        """Takes the values of a fit to the same reads, averaged over each new segment."""
+        now, then = self._scorer.take(self.unit), earlier._scorer.take(earlier.unit)
+        means = [mean_by(now, row.take(then), self.habits.shape[1]) for row in earlier.habits]
+        self.habits = np.nan_to_num(means)
         self.usual = earlier.usual.copy()
         self.by_unit = self._combined()
 
