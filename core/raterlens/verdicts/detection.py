@@ -75,10 +75,9 @@ class Detection:
         self.is_tested = pool.has_colleagues | pool.has_keys
         self._bar = np.log(max(self.is_tested.sum(), _FEWEST_TESTS) * _FACTOR_PER_RATER)
         self.segments = Segments.of(pool.reads.raters, [])
-        fit: Fit | None = None
         for fits in range(1, _MOST_FITS + 1):
             # A change shows in the partners' gaps too, until the fit knows whose it is.
-            self.fit = fit = fit_habits(pool, self.segment_of_read, len(self.segments), fit)
+            self.fit: Fit = fit_habits(pool, self.segment_of_read, len(self.segments))
             self.likelihood = Likelihood.of(pool, self.fit)
             segments = self._test_histories()
             is_settled = np.array_equal(segments.rater, self.segments.rater)

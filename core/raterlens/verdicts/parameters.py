@@ -79,14 +79,6 @@ class Parameters:
         self.by_unit = self._combined()
         """Each unit's level, slope and log error."""
 
-    def start_from(self, earlier: "Parameters") -> None:
-        """Takes the values of a fit to the same reads, averaged over each new segment."""
-        now, then = self._scorer.take(self.unit), earlier._scorer.take(earlier.unit)
-        means = [mean_by(now, row.take(then), self.habits.shape[1]) for row in earlier.habits]
-        self.habits = np.nan_to_num(means)
-        self.usual = earlier.usual.copy()
-        self.by_unit = self._combined()
-
     def _first_guess(self, pool: PoolEvidence, task_of_unit: Ints) -> Floats:
         task = np.zeros(self._setting.max(initial=-1) + 1, dtype=np.intp)
         task[self._setting] = task_of_unit
