@@ -56,6 +56,7 @@ from raterlens.settings_file import SettingsSource, load_settings
 from raterlens.topics import Context, Topic
 from raterlens.verdicts.back_reads import USUAL_BACK_READS, back_reads, papers_to_back_read
 from raterlens.verdicts.pace import pace
+from raterlens.verdicts.topic import unevenness
 
 TOPICS: tuple[Topic[Findings], ...] = (
     finals,
@@ -74,6 +75,7 @@ TOPICS: tuple[Topic[Findings], ...] = (
     reliability,
     validity,
     pace,
+    unevenness,
     all_verdicts,
     fairness,
     compliance,

@@ -1,23 +1,21 @@
 """What all the evidence shows of each rater, with each fault named once and as what it is."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from raterlens.agreement.meetings import Meetings
 from raterlens.numerics.arrays import Bools, Floats, mean_by, sum_by
-from raterlens.ratings import Ratings
-from raterlens.reliability.reads import Reads
 from raterlens.verdicts.accuracy import Accuracy, ranks
 from raterlens.verdicts.detection import Detection
 from raterlens.verdicts.discussion import to_discuss
-from raterlens.verdicts.evidence import Evidence, with_every_source
 from raterlens.verdicts.flags import FEWEST_RESPONSES, Flag
+from raterlens.verdicts.gathering import Gathering
 from raterlens.verdicts.halo import halo_flags
-from raterlens.verdicts.interactions import interaction_flags
+from raterlens.verdicts.interactions import Interaction
 from raterlens.verdicts.parameters import LOG_ERROR, SLOPE
-from raterlens.verdicts.pool import FEWEST_PEERS, PoolEvidence
+from raterlens.verdicts.pool import FEWEST_PEERS
 from raterlens.verdicts.sentences import Wording
 
 RANKING = ("typical_error", "typical_error_se", "rank", "rank_low", "rank_high")
@@ -33,44 +31,21 @@ _SIDE_EFFECTS = {
 
 
 class Assessment:
-    """The fitted model. `peers` are the shared reads; `cluster` is None unless raters split."""
+    """The model, fitted to what was `gathered`."""
 
-    def __init__(
-        self, ratings: Ratings, peers: Reads, is_adjudicator: Bools, cluster: Floats | None
-    ) -> None:
-        self._names, self._peers, self.is_adjudicator = ratings.rater.labels, peers, is_adjudicator
-        self.ratings = with_every_source(ratings)
-        is_all_peers = self.ratings is peers.meetings.ratings
-        self._meetings = peers.meetings if is_all_peers else Meetings(self.ratings)
-        evidence = Evidence.of(
-            peers if is_all_peers else Reads.of(self._meetings), ratings.is_engine, cluster
-        )
-        self.pool = PoolEvidence(evidence, ~is_adjudicator)
+    def __init__(self, gathered: Gathering) -> None:
+        self._gathered, self.ratings, self.pool = gathered, gathered.ratings, gathered.pool
+        self.is_adjudicator = gathered.is_adjudicator
         self.detection = Detection(self.pool)
         self.accuracy = Accuracy(self.detection, self.ratings.span[self.pool.reads.row])
 
-    @cached_property
-    def _by_criterion(self) -> Reads | None:
-        """Every source's reads of shared work, where there are criteria or tasks to tell apart."""
-        ratings, peers = self.ratings, self._peers.meetings.ratings
-        if ratings.items == 1 or not self._meetings.is_shared.any():
-            return None
-        shape = self._meetings.is_shared.sum(), ratings.rater.size, ratings.items
-        if shape == (len(peers), peers.rater.size, peers.items):
-            return self._peers
-        return Reads.of(self._meetings.shared)
-
-    def flags(self) -> list[Flag]:
+    def flags(self, interactions: Sequence[Interaction]) -> list[Flag]:
         """The model's flags, with halo and interactions, less any that another explains."""
-        wording = Wording(self.ratings, self.pool, self.accuracy)
+        gathered, wording = self._gathered, Wording(self.ratings, self.pool, self.accuracy)
         flags = [wording.flag(f, self.detection.is_cleared[f.rater]) for f in self.detection.faults]
-        if (reads := self._by_criterion) is None:
+        if (reads := gathered.by_criterion) is None:
             return flags
-        others = (0, reads.raters - len(self._names))
-        judged, spread = np.pad(self.pool.has_colleagues, others), np.pad(self._spread, others)
-        interactions = [
-            c for f in ("criterion", "task") for c in interaction_flags(reads, f, judged)
-        ]
+        spread, judged = map(gathered.by_scorer, (self._spread, self.pool.has_colleagues))
         flags += [*halo_flags(reads, spread, judged), *(c.flag for c in interactions)]
         caused = {
             (f.rater, kind)
@@ -114,7 +89,8 @@ class Assessment:
         return np.select(list(cases.values()), list(cases), "too few to tell").tolist()
 
     def is_flagged(self, flags: list[Flag]) -> Bools:
-        return self._names.isin([n for f in flags if f.ended is None for n in (f.rater, f.partner)])
+        ongoing = [name for f in flags if f.ended is None for name in (f.rater, f.partner)]
+        return self._gathered.names.isin(ongoing)
 
     def standing(self, is_dependent: Bools, groups: Floats) -> dict[str, Floats]:
         """Each rater's level, and the `RANKING` columns within their group.
@@ -124,7 +100,8 @@ class Assessment:
         pool, accuracy = self.pool, self.accuracy
         is_ranked = pool.has_colleagues & ~is_dependent & (pool.checked_reads >= _FEWEST_TO_RANK)
         error, se = (
-            np.where(is_ranked, v, np.nan) for v in accuracy.typical_error(self._by_criterion)
+            np.where(is_ranked, v, np.nan)
+            for v in accuracy.typical_error(self._gathered.by_criterion)
         )
         return ranks(error, se, groups) | {
             "level": np.where(pool.is_comparable, accuracy.level, np.nan),
@@ -133,7 +110,7 @@ class Assessment:
         }
 
     def to_discuss(self, rater: int, flag: pd.Series | None) -> pd.DataFrame:
-        return to_discuss(self._meetings, self._expected, rater, flag)
+        return to_discuss(self._gathered.meetings, self._expected, rater, flag)
 
     @cached_property
     def _expected(self) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from raterlens.numerics.arrays import Floats, Ints, compact, mean_by, ratio, sum_by
+from raterlens.numerics.arrays import Bools, Floats, Ints, compact, mean_by, ratio, sum_by
 from raterlens.numerics.groups import Groups
 from raterlens.verdicts.evidence import Evidence, Source
 from raterlens.verdicts.normal import density
@@ -87,6 +87,10 @@ class CutPoints:
     @cached_property
     def bands_in_ladder(self) -> Ints:
         return np.bincount(self.band_ladder, minlength=self.ladder.max() + 1)
+
+    def keep_to_two_points(self, scorer: Ints, ladder: Ints, scorers: int) -> Bools:
+        """For each scorer, whether none of the ladders beside them has more than two bands."""
+        return sum_by(scorer, (self.bands_in_ladder > 2).take(ladder), scorers) == 0
 
     def above(self, ladder: Ints, values: Floats) -> Floats:
         """Reads by values: the impression past which a score on the read's ladder is higher."""

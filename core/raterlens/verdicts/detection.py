@@ -7,7 +7,7 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from raterlens.numerics.arrays import Bools, Floats, Ints, sum_by
+from raterlens.numerics.arrays import Bools, Floats, Ints, compact
 from raterlens.numerics.groups import Groups
 from raterlens.verdicts.fit import Fit, fit_habits
 from raterlens.verdicts.flags import FEWEST_RESPONSES
@@ -75,9 +75,10 @@ class Detection:
         self.is_tested = pool.has_colleagues | pool.has_keys
         self._bar = np.log(max(self.is_tested.sum(), _FEWEST_TESTS) * _FACTOR_PER_RATER)
         self.segments = Segments.of(pool.reads.raters, [])
+        fit: Fit | None = None
         for fits in range(1, _MOST_FITS + 1):
             # A change shows in the partners' gaps too, until the fit knows whose it is.
-            self.fit: Fit = fit_habits(pool, self.segment_of_read, len(self.segments))
+            self.fit = fit = fit_habits(pool, self.segment_of_read, len(self.segments), fit)
             self.likelihood = Likelihood.of(pool, self.fit)
             segments = self._test_histories()
             is_settled = np.array_equal(segments.rater, self.segments.rater)
@@ -116,8 +117,8 @@ class Detection:
 
     @cached_property
     def _is_two_point(self) -> Bools:
-        cuts, everything = self.pool.cuts, self.pool.everything
-        return sum_by(everything.rater, (cuts.bands_in_ladder > 2).take(cuts.ladder), 0) == 0
+        cuts = self.pool.cuts
+        return cuts.keep_to_two_points(self.pool.everything.rater, cuts.ladder, 0)
 
     def _test_histories(self) -> Segments:
         """The segments that the faults imply. It also sets `faults` and `is_cleared`."""
@@ -165,7 +166,7 @@ class Detection:
             if stretch.kind != SOUND and stretch.log_factor >= np.log(_DECISIVE)
         ]
         response = self.pool.reads.response
-        found = [f for f in found if len(np.unique(response[f.reads])) >= _FEWEST_TO_FLAG]
+        found = [f for f in found if len(compact(response[f.reads])[0]) >= _FEWEST_TO_FLAG]
         if len(stretches) > 1:
             found = [fault for fault in found if not self._rests_on_one_partner(fault.reads)]
         self.faults += found

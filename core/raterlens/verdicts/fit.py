@@ -50,6 +50,7 @@ class Fit:
     batch_effect: Floats
     """The design effect of the doubt about each read's batch, which all its reads share."""
     converged: bool
+    parameters: Parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,16 @@ class _Slopes:
     """The chance that the score was no slip."""
 
 
-def fit_habits(pool: PoolEvidence, segment: Ints, segments: int) -> Fit:
-    """The model, with one habit for each `segment` of a peer's checked reads."""
+def fit_habits(pool: PoolEvidence, segment: Ints, segments: int, earlier: Fit | None = None) -> Fit:
+    """The model, with one habit for each `segment` of a peer's checked reads.
+
+    It starts from an `earlier` fit to the same reads, which saves rounds.
+    """
     parameters = Parameters(pool, segment, segments)
     scores = _Scores(pool, parameters.unit)
+    if earlier:
+        parameters.start_from(earlier.parameters)
+        scores.slips = earlier.slips
     converged = not len(pool.reads)
     for done in range(_MOST_ROUNDS):
         scores.foretell(parameters)
@@ -90,6 +97,7 @@ def fit_habits(pool: PoolEvidence, segment: Ints, segments: int) -> Fit:
         slopes.pull / np.sqrt(slopes.firmness),
         1 + shared * pool.batches.total(shared * slopes.firmness),
         converged,
+        parameters,
     )
 
 

@@ -10,6 +10,7 @@ from raterlens.numerics.arrays import Bools, Floats, Ints, compact, ratio, sum_b
 from raterlens.reliability.reads import Reads
 from raterlens.verdicts import messages
 from raterlens.verdicts.flags import FEWEST_RESPONSES, Flag, bar
+from raterlens.verdicts.gathering import Gathering
 
 _TOLERATED, _MATTERS = 0.21, 0.345
 """In standard deviations of the scores: the edge of the sound, and a size that matters."""
@@ -27,7 +28,14 @@ class Interaction:
     is_sound_elsewhere: bool
 
 
-def interaction_flags(reads: Reads, facet: str, judged: Bools) -> Iterator[Interaction]:
+def interactions(gathered: Gathering) -> Iterator[Interaction]:
+    """The interactions of raters with criteria, and then with tasks."""
+    if (reads := gathered.by_criterion) is not None:
+        for facet in ("criterion", "task"):
+            yield from _with_facet(reads, facet, gathered.by_scorer(gathered.pool.has_colleagues))
+
+
+def _with_facet(reads: Reads, facet: str, judged: Bools) -> Iterator[Interaction]:
     """A flag for each rater who is off on one element of the facet, and not the rest."""
     elements = getattr(reads.meetings.ratings, facet)
     if elements.size < 2:

@@ -67,8 +67,8 @@ class Parameters:
         self._of_setting = _Totals(self._setting, self.usual.shape[1])
         self._of_scorer = _Totals(self._scorer, scorers)
         self._has_peers = sum_by(self._setting, self._is_peer, 0) > 0
-        has_more_points = pool.cuts.bands_in_ladder[pool.ladder[example]] > 2
-        self._on_two_points = np.flatnonzero(sum_by(self._scorer, has_more_points, scorers) == 0)
+        is_two_point = pool.cuts.keep_to_two_points(self._scorer, pool.ladder[example], scorers)
+        self._on_two_points = np.flatnonzero(is_two_point)
         votes = pool.is_voter[example]
         self._families = _Families(
             self._scorer[votes],
@@ -79,12 +79,21 @@ class Parameters:
         self.by_unit = self._combined()
         """Each unit's level, slope and log error."""
 
+    def start_from(self, earlier: "Parameters") -> None:
+        """Takes the values of a fit to the same reads, averaged over each new segment."""
+        now, then = self._scorer.take(self.unit), earlier._scorer.take(earlier.unit)
+        means = [mean_by(now, row.take(then), self.habits.shape[1]) for row in earlier.habits]
+        self.habits = np.nan_to_num(means)
+        self.usual = earlier.usual.copy()
+        self.by_unit = self._combined()
+
     def _first_guess(self, pool: PoolEvidence, task_of_unit: Ints) -> Floats:
-        task = np.zeros(self._setting.max(initial=-1) + 1, dtype=np.intp)
-        task[self._setting] = task_of_unit
-        reliability = pool.reliability[task]
-        slope = np.sqrt(reliability / (1 + pool.specific[task]))
-        log_error = np.log(1 - reliability) / 2
+        """Each setting's mean over its units, whose tasks differ where raters form clusters."""
+        reliability, specific = (
+            mean_by(self._setting, by_task[task_of_unit], 0)
+            for by_task in (pool.reliability, pool.specific)
+        )
+        slope, log_error = np.sqrt(reliability / (1 + specific)), np.log(1 - reliability) / 2
         log_error[self._setting[~self._is_peer]] += np.log(_OUTSIDE_ERROR)
         return np.stack([0 * slope, slope, log_error])
 

@@ -102,7 +102,7 @@ class PoolEvidence:
         if not reads.is_timed:
             return kind
         periods = (np.bincount(kind) // _READS_IN_A_PERIOD).clip(1, _MOST_PERIODS)[kind]
-        moments = np.sort(reads.time[:: max(len(reads) // 2000, 1)])
+        moments = np.sort(reads.time[reads.is_peer])[:: max(len(reads) // 2000, 1)]
         period = np.searchsorted(moments, reads.time) * periods // (len(moments) + 1)
         dated = kind * (_MOST_PERIODS + 1) + period
         present, everyone = (self._raters_in(code) for code in (dated, kind))

@@ -10,6 +10,8 @@ from raterlens.verdicts.habits import HABITS, SOUND
 
 _COST_OF_A_CHANGE = 5.0
 """Log odds against a change at any one place. It keeps a rater flagged until clearly back."""
+_FLOOR = np.float32(40)
+"""In logs. A habit this far behind has lost to a new stretch, and two such multiply in range."""
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,7 @@ class Stretch:
 def divide(log_likelihood: Floats, prior: Floats) -> list[Stretch]:
     """The likeliest stretches of one rater's blocks, by optimal partitioning (Jackson 2005)."""
     running = np.pad(log_likelihood.cumsum(0, dtype=float), ((1, 0), (0, 0)))
-    best, previous = np.zeros(len(running)), np.zeros(len(running), dtype=np.intp)
-    for stop in range(1, len(running)):
-        gains = (running[stop] - running[:stop]).astype(np.float32)
-        peak = gains.max(1)
-        chances = np.exp((gains - peak[:, None]).clip(-60))
-        ways = best[:stop] + peak + np.log(chances @ prior) - _COST_OF_A_CHANGE
-        previous[stop] = ways.argmax()
-        best[stop] = ways[previous[stop]]
+    previous = _likeliest_starts(log_likelihood, prior)
     edges = [len(running) - 1]
     while edges[0]:
         edges.insert(0, int(previous[edges[0]]))
@@ -45,6 +40,24 @@ def divide(log_likelihood: Floats, prior: Floats) -> list[Stretch]:
         evidence = sum(part.log_factor for part in same)
         joined.append(Stretch(same[0].start, same[-1].stop, kind, evidence, surest.habit))
     return joined
+
+
+def _likeliest_starts(log_likelihood: Floats, prior: Floats) -> Ints:
+    """For each edge between blocks, where the last stretch of the likeliest way to it begins."""
+    likelihood = np.exp((log_likelihood - log_likelihood.max(1, keepdims=True)).clip(-_FLOOR))
+    previous, ways = np.zeros(len(likelihood) + 1, dtype=np.intp), np.zeros(len(likelihood) + 1)
+    # For each start, the habits' likelihood since then, scaled to a marginal likelihood of 1.
+    since = np.ones_like(likelihood)
+    for stop, block in enumerate(likelihood, 1):
+        begun = since[:stop]
+        begun *= block
+        marginal = begun @ prior
+        begun /= marginal[:, None]
+        begun.clip(np.exp(-_FLOOR), np.exp(_FLOOR), out=begun)
+        ways[:stop] += np.log(marginal)
+        previous[stop] = ways[:stop].argmax()
+        ways[stop] = ways[previous[stop]] - _COST_OF_A_CHANGE
+    return previous
 
 
 def _named(running: Floats, prior: Floats, start: int, stop: int) -> Stretch:

@@ -18,6 +18,8 @@ from raterlens.verdicts.adjudicators import unlabelled_adjudicators
 from raterlens.verdicts.assessment import RANKING, Assessment
 from raterlens.verdicts.flags import Flag, flag_table
 from raterlens.verdicts.following import followers
+from raterlens.verdicts.gathering import Gathering
+from raterlens.verdicts.interactions import Interaction, interactions
 from raterlens.verdicts.machines import machine_flags
 from raterlens.verdicts.outsiders import between_clusters, consistent_with_self
 from raterlens.verdicts.pace import pace
@@ -59,13 +61,29 @@ def verdicts(context: Context) -> Verdicts:
     ).including(_figures(assessed, is_dependent))
 
 
+@dataclass(frozen=True, eq=False)
+class Unevenness(Findings):
+    interactions: tuple[Interaction, ...] = ()
+
+
+@topic(Unevenness, "Comparing criteria and tasks")
+def unevenness(context: Context) -> Unevenness:
+    """Who is off on one criterion or task. It needs no model, so it can run while one is fitted."""
+    return Unevenness(tuple(interactions(_gathered(context))))
+
+
 @once
 def assessment(context: Context) -> Assessment:
     """The model of all the evidence, fitted."""
+    return Assessment(_gathered(context))
+
+
+@once
+def _gathered(context: Context) -> Gathering:
     people = _people(context)
     reads, classical = peer_reads(people), classical_estimates(people)
     cluster = classical.cluster_if_split if classical else None
-    return Assessment(context.ratings, reads, unlabelled_adjudicators(reads), cluster)
+    return Gathering(context.ratings, reads, unlabelled_adjudicators(reads), cluster)
 
 
 def _people(context: Context) -> Context:
@@ -83,7 +101,8 @@ def _every_flag(context: Context, machines: list[Flag]) -> list[Flag]:
     """The model's flags, then those of each test of its own."""
     people, assessed = _people(context), assessment(context)
     found = reliability(people)
-    flags = [_careless_or_apart(flag, found) for flag in assessed.flags()]
+    flags = assessed.flags(unevenness(context).interactions)
+    flags = [_careless_or_apart(flag, found) for flag in flags]
     flags += [*machines, *pace(context).flags, *subgroup_flags(context)]
     if found.structure is not None:
         shared = peer_meetings(people).shared_responses

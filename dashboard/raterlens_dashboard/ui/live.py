@@ -16,7 +16,7 @@ from raterlens_dashboard.workspace.sources import DemoSource
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
-TICK_SECONDS = 1
+TICK_SECONDS = 0.5
 _MOST_OFFERS = 3
 
 

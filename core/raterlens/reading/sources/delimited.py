@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -77,18 +79,7 @@ def _columns(text: IO[str], separator: str, width: int, skipped: int, name: str)
     parts: list[list[pa.DictionaryArray]] = [[] for _ in range(width)]
     rows = 0
     try:
-        for chunk in pd.read_csv(
-            text,
-            sep=separator,
-            names=range(width),
-            index_col=False,
-            dtype=_TEXT,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-            chunksize=min(_CELLS_AT_ONCE // width + 1, _ROWS_AT_ONCE),
-        ):
+        for chunk in _one_ahead(_chunks(text, separator, width)):
             body = slice(max(skipped - rows, 0), None)
             require_shape((rows := rows + len(chunk)) - skipped, width - 1, name)
             for own, (_, cells) in zip(parts, chunk.items(), strict=True):
@@ -102,6 +93,30 @@ def _columns(text: IO[str], separator: str, width: int, skipped: int, name: str)
     # Each column's parts are let go as it is joined, to keep the peak of memory low.
     coded = (_joined(parts.pop(0)) for _ in range(width))
     return [Column("", own.indices.to_numpy(), to_index(own.dictionary)) for own in coded]
+
+
+def _chunks(text: IO[str], separator: str, width: int) -> Iterator[pd.DataFrame]:
+    return pd.read_csv(
+        text,
+        sep=separator,
+        names=range(width),
+        index_col=False,
+        dtype=_TEXT,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        chunksize=min(_CELLS_AT_ONCE // width + 1, _ROWS_AT_ONCE),
+    )
+
+
+def _one_ahead(chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """The chunks, each parsed in another thread while the caller codes the one before."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, chunks, None)
+        while (chunk := coming.result()) is not None:
+            coming = thread.submit(next, chunks, None)
+            yield chunk
 
 
 def _joined(parts: list[pa.DictionaryArray]) -> pa.DictionaryArray:
