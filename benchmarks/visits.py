@@ -56,7 +56,7 @@ def _appends(label, tab, day):
     browsing.drawn(tab, f"{day.count:,}")
     shown, whole = [], []
     for turn in range(_APPENDS):
-        # The page looks once a second, so the ratings arrive at different points of that.
+        # The ratings arrive at different points between two of the page's looks.
         tab.wait_for_timeout(1000 * (1 + turn / _APPENDS))
         browsing.start_clock(tab)
         day.add(40)

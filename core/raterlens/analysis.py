@@ -173,7 +173,7 @@ def _base_settings(ratings: Ratings, settings: SettingsSource | None) -> Setting
 def _run_topics(context: Context, progress: Progress, beside: Iterable[Topic[Findings]]) -> None:
     """A topic that fails `beside` the rest fails again, in the open, when it is asked for."""
     at_once = [topic for topic in context.topics if topic.progress]
-    with ThreadPoolExecutor() as threads:
+    with ThreadPoolExecutor(len(_SLOWEST)) as threads:
         for topic in beside:
             threads.submit(topic, context)
         for done, topic in enumerate(at_once):

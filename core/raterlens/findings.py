@@ -86,17 +86,15 @@ class Findings:
 
     def including(self, *parts: "Findings") -> Self:
         """A copy with the parts added. A later figure replaces an earlier; a reason does not."""
-        found = self
-        for part in parts:
-            found = replace(
-                found,
-                raters={**found.raters, **part.raters},
-                summary={**found.summary, **part.summary},
-                reasons={**part.reasons, **found.reasons},
-                notes=(*found.notes, *part.notes),
-                unconverged=(*found.unconverged, *part.unconverged),
-            )
-        return found
+        every: tuple[Findings, ...] = (self, *parts)
+        return replace(
+            self,
+            raters={name: v for part in every for name, v in part.raters.items()},
+            summary={name: v for part in every for name, v in part.summary.items()},
+            reasons={name: why for part in every[::-1] for name, why in part.reasons.items()},
+            notes=tuple(note for part in every for note in part.notes),
+            unconverged=tuple(name for part in every for name in part.unconverged),
+        )
 
 
 def unconverged(**converged: bool) -> tuple[str, ...]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from raterlens import frames
 from raterlens.findings import Figure, Findings
 from raterlens.topics import Context, once
 
@@ -39,23 +41,25 @@ def overview(context: Context) -> Overview:
     found = _with_nobody_compared(found, [*columns, *keys])
     if context.ratings.settings.read.positions:
         found = _without_personal_figures(found, columns)
-    raters = pd.DataFrame(
-        {column.name: found.raters.get(column.name, np.nan) for column in columns},
-        context.ratings.rater.labels.rename("rater"),
-    )
+    names = context.ratings.rater.labels.rename("rater")
+    # One value may stand for every rater, and a column of another length is an error.
+    by_column = {c.name: np.full(len(names), found.raters.get(c.name, np.nan)) for c in columns}
     summary = {key.name: found.summary.get(key.name, np.nan) for key in keys}
     tables = {name for topic in topics for name in topic.result.table_names()}
-    reasons = _reasons_for_blanks(found, raters, summary, columns, tables)
+    reasons = _reasons_for_blanks(found, by_column, summary, columns, tables)
     notes = list(dict.fromkeys([*context.ratings.notes, *found.notes, *reasons.values()]))
     measures = [column.name for column in columns if not column.is_label]
+    raters = frames.wide(by_column, names)
     return Overview(raters, summary, MappingProxyType(reasons), notes, found.unconverged, measures)
 
 
 def _in_order(declared: Iterable[Figure]) -> list[Figure]:
     ordered: list[Figure] = []
+    names: list[str] = []
     for figure in declared:
-        names = [placed.name for placed in ordered] if figure.after else []
-        ordered.insert(names.index(figure.after) + 1 if figure.after else len(ordered), figure)
+        place = names.index(figure.after) + 1 if figure.after else len(names)
+        ordered.insert(place, figure)
+        names.insert(place, figure.name)
     return ordered
 
 
@@ -95,23 +99,25 @@ def _without_personal_figures(found: Findings, columns: list[Figure]) -> Finding
 
 def _reasons_for_blanks(
     found: Findings,
-    raters: pd.DataFrame,
+    raters: dict[str, NDArray[Any]],
     summary: dict[str, Any],
     columns: list[Figure],
     tables: set[str],
 ) -> dict[str, str]:
     """The reasons for what is in fact blank: `NO_PARTNER` if only raters without one lack it."""
-    is_blank = dict(zip(raters.columns.tolist(), raters.isna().to_numpy().T, strict=True))
+    # Only NaN differs from itself.
+    is_blank = {name: own for name, v in raters.items() if (own := v != v).any()}
     met = np.greater(found.raters["shared"], 0)
     unknown = {name for name, value in summary.items() if pd.isna(value)} | tables
     needs = ("partner",) if (_is_checked(found) & ~met).any() else ("partner", "check")
     only_alone = {
         column.name
         for column in columns
-        if column.needs in needs and met.any() and not is_blank[column.name][met].any()
+        if column.name in is_blank and column.needs in needs
+        if met.any() and not is_blank[column.name][met].any()
     }
     return {
         name: NO_PARTNER if name in only_alone - unknown else reason
         for name, reason in found.reasons.items()
-        if name in unknown or (name in is_blank and is_blank[name].any())
+        if name in unknown or name in is_blank
     }

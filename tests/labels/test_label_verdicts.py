@@ -118,3 +118,9 @@ def test_carelessness_shows_where_all_work_is_dealt_in_batches():
     batch, place = np.divmod(np.arange(2400), 30)
     table["response"] = 30 * np.random.default_rng(0).permutation(80)[batch] + place
     assert set(checked_by("key", table).flags["rater"]) == {"0"}
+
+
+def test_positions_are_not_judged():
+    frame = pool(0)[list(ROLES)]
+    result = raterlens.analyze(raterlens.read(frame, columns=ROLES, ordered=False, positions=True))
+    assert result.raters["status"].tolist() == ["not judged"] * 8

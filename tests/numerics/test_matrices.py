@@ -19,7 +19,7 @@ def test_gram_is_the_weighted_product_even_where_a_row_repeats_a_column(members,
     size, weights = len(groups.index), rng.normal(size=200)
     rows = groups.incidence(rng.integers(0, members, size), members, rng.normal(size=size))
     expected = rows.toarray().T * weights @ rows.toarray()
-    np.testing.assert_allclose(dense(Gram(rows)(weights)), expected, atol=1e-12)
+    np.testing.assert_allclose(dense(Gram.of(rows)(weights)), expected, atol=1e-12)
 
 
 @either_form

@@ -47,3 +47,11 @@ def test_codes_are_single_words_with_a_digit(cells):
 def test_names_that_differ_only_in_case_or_spacing_are_always_noted(names):
     are_alike = len({name.lower().replace(" ", "") for name in names}) < len(names)
     assert len(list(name_notes(to_index(arrow(names)), "rater"))) == are_alike
+
+
+def test_cells_unlike_those_at_the_top_are_coded_as_well():
+    rising, runs = [f"{n:04}" for n in range(300)], ["a"] * 300
+    for cells in (rising + runs + rising, runs + rising + [None] + runs):
+        codes, values = coded(arrow(cells))
+        assert values.is_unique
+        assert values[codes].equals(to_index(arrow(cells)))

@@ -1,6 +1,7 @@
 """The model's parts against their definitions."""
 
-from itertools import product
+from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ from scipy.stats import norm, truncnorm
 
 from days import HABITS as SCORERS
 from days import Day, analyze, checked
-from raterlens.simulate import Design, simulate
-from raterlens.verdicts import fit, watch
+from raterlens.simulate import DEMOS, Design, Fault, simulate
+from raterlens.verdicts import fit, stretches, watch
 from raterlens.verdicts.habits import HABITS
 from raterlens.verdicts.likelihood import Forecasts
 from raterlens.verdicts.normal import single, truncated
@@ -144,3 +145,37 @@ def test_a_fit_that_stops_short_says_so(monkeypatch):
     result = checked(Day(SCORERS["severe"]), "shared responses")
     assert not result.summary["verdicts_converged"]
     assert any("verdicts did not converge" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("renamed", ["rater", "response"])
+def test_names_move_no_level_where_there_are_periods_keys_clusters_and_a_drift(renamed):
+    design = DEMOS["operational"].design
+    faults = (*design.faults, Fault("drift", 9, size=1.5))
+    frame = simulate(replace(design, responses=4000, faults=faults), seed=3).ratings
+    names = frame[renamed].unique()
+    other = frame.assign(
+        **{renamed: frame[renamed].map(dict(zip(names, names[::-1], strict=True)))}
+    )
+    first, second = analyze(frame), analyze(other)
+    assert first.summary["clusters"] == 2
+    assert "drift" in set(first.flags["kind"])
+    assert np.sort(second.raters["level"]) == pytest.approx(
+        np.sort(first.raters["level"]), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_stretches_are_the_likeliest_of_every_way_to_cut_the_blocks(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.choice([-0.9, 0, 0.9], 3).repeat([3, 2, 3]) + rng.normal(0, 0.1, 8)
+    table = single(-rng.choice([20, 400]) * (HABITS.level - levels[:, None]) ** 2)
+
+    def worth(edges):
+        runs = (table[slice(*ends)].sum(0, dtype=float) for ends in pairwise(edges))
+        return sum(logsumexp(run, b=PRIOR[0]) - stretches._COST_OF_A_CHANGE for run in runs)
+
+    ways = ([0, *np.flatnonzero(cuts) + 1, 8] for cuts in product([0, 1], repeat=7))
+    previous, edges = stretches._likeliest_starts(table, PRIOR[0]), [8]
+    while edges[0]:
+        edges.insert(0, previous[edges[0]])
+    assert edges == max(ways, key=worth)

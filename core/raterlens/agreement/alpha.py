@@ -22,9 +22,10 @@ def alphas_of_distance(shared: Meetings) -> dict[str, float]:
     sizes = sum_by(item, counts, 0)
     midranks = (counts.cumsum() - counts / 2 - (sizes.cumsum() - sizes)[item]) / sizes[item]
     shares, table = ratings.take(example).share_of_range, (entry, item, counts)
+    within = _worth_of_gaps(shared)
     return {
-        "alpha_ordinal": _alpha_of(shared, midranks, *table),
-        "alpha_interval": _alpha_of(shared, shares, *table),
+        "alpha_ordinal": _alpha_of(midranks, *table, within),
+        "alpha_interval": _alpha_of(shares, *table, within),
     }
 
 
@@ -38,22 +39,32 @@ def alpha_nominal(shared: Meetings) -> float:
     return 1 - float(ratio((1 - shared.matches / shared.partners).sum(), by_chance.sum()))
 
 
-def _alpha_of(shared: Meetings, values: Floats, entry: Ints, item: Ints, counts: Floats) -> float:
+def _alpha_of(
+    values: Floats, entry: Ints, item: Ints, counts: Floats, within: list[tuple[Groups, Floats]]
+) -> float:
     """Alpha for a table with an entry for each score on each item. `entry` is each rating's."""
     centred, sizes = values - mean_by(item, values, 0, counts)[item], sum_by(item, counts, 0)
     by_chance = (2 * sum_by(item, counts * centred**2, 0) * sizes / (sizes - 1)).sum()
     # Values are shares of a range, so anything this small is rounding error.
     if not by_chance > 1e-12:
         return np.nan
-    given, weight = centred.take(entry), 1 / shared.partners
-    observed = _squared_gaps(shared.cells, given, weight)
-    if shared.own is not None:
-        observed -= _squared_gaps(shared.own, given, weight)
+    given = centred.take(entry)
+    observed = sum(
+        float((given - groups.mean(given).take(groups.index)) ** 2 @ worth)
+        for groups, worth in within
+    )
     return 1 - max(observed, 0) / float(by_chance)
 
 
-def _squared_gaps(groups: Groups, x: Floats, w: Floats) -> float:
-    """The sum of w_i (x_i - x_j)^2 over every i and j of one group."""
-    squares, total = x * x, groups.total
-    expanded = groups.sizes * total(w * squares) + total(w) * total(squares)
-    return float((expanded - 2 * total(w * x) * total(x)).sum())
+def _worth_of_gaps(shared: Meetings) -> list[tuple[Groups, Floats]]:
+    """The cells, and each rater's own ratings in them, with the weight of each squared deviation.
+
+    In a group of n, the sum of w_i (x_i - x_j)^2 over every i and j is that of
+    (n w_i + the total of w) (x_i - mean)^2. A rater's gaps from themself are taken off again.
+    """
+    weight, signed = 1 / shared.partners, [(shared.cells, 1), (shared.own, -1)]
+    return [
+        (g, sign * (g.sizes.take(g.index) * weight + g.total(weight).take(g.index)))
+        for g, sign in signed
+        if g is not None
+    ]

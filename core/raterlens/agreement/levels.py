@@ -1,6 +1,6 @@
 """How many points above colleagues each rater scores, on the same responses."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,17 +14,6 @@ _WEAK_PRIOR = 0.02
 """In papers' worth. It moves no level that has evidence, and stops a long chain from wandering."""
 
 
-@dataclass(frozen=True)
-class Levels:
-    level: Floats
-    """Against the middle rater of the linked group; NaN for a rater who met nobody."""
-    se: Floats
-    shrunk: Floats
-    """Drawn towards the pool as far as the evidence is thin: the one to correct scores by."""
-    group: Ints
-    converged: bool
-
-
 def level_equations(
     groups: Groups, member: Ints, members: int, values: Floats, ridge: float = 0
 ) -> tuple[System, Floats]:
@@ -36,28 +25,43 @@ def level_equations(
     counts = sum_by(member, None, members)
     # Differences fix levels only up to a constant; a trace of ridge settles it.
     own = counts + ridge + 1e-8 * (1 + counts.max())
-    system = System(Gram(groups.incidence(member, members))(-1 / groups.sizes), own)
+    system = System(Gram(groups, member, members)(-1 / groups.sizes), own)
     return system, sum_by(member, values - groups.mean(values).take(groups.index), members)
 
 
-def fit_levels(papers: Groups, rater: Ints, raters: int, values: Floats, response: Ints) -> Levels:
-    """Levels from one value per paper and rater, with errors clustered by response."""
-    system, gaps = level_equations(papers, rater, raters, values, _WEAK_PRIOR)
-    level, group = system.solve(gaps), papers.linked(rater, raters)
-    met = group_sizes(group) > 1
-    adjusted = values - level.take(rater)
-    residual = adjusted - papers.mean(adjusted).take(papers.index)
-    df = len(values) - len(papers) - (raters - group.max() - 1)
-    scatter = float(residual @ residual / df if df > 0 else values.var())
-    variance = system.sandwich(Groups.of(response).summed(rater, raters, residual))
-    # A few papers can agree by luck, so lean on the pool's scatter until there are more.
-    variance = variance + 2 * scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))
-    ridge = _shrinkage(system, gaps, met, scatter)
-    ridged = System(system.matrix, ridge)
-    shrunk = ridged.solve(gaps)
-    level, shrunk = (v - median_by(group, v, 0)[group] for v in (level, shrunk))
-    level, se = (np.where(met, v, np.nan) for v in (level, variance**0.5))
-    return Levels(level, se, shrunk, group, system.converged and ridged.converged)
+class Levels:
+    """Levels from one value per paper and rater.
+
+    Attributes:
+        level: Against the middle rater of the linked group; NaN for a rater who met nobody.
+        shrunk: Drawn towards the pool as far as the evidence is thin: the one to correct scores by.
+    """
+
+    def __init__(
+        self, papers: Groups, rater: Ints, raters: int, values: Floats, response: Ints
+    ) -> None:
+        system, gaps = level_equations(papers, rater, raters, values, _WEAK_PRIOR)
+        level, group = system.solve(gaps), papers.linked(rater, raters)
+        self._system, self._rater, self._response, self.group = system, rater, response, group
+        self._met = group_sizes(group) > 1
+        adjusted = values - level.take(rater)
+        self._residual = residual = adjusted - papers.mean(adjusted).take(papers.index)
+        df = len(values) - len(papers) - (raters - group.max() - 1)
+        self._scatter = float(residual @ residual / df if df > 0 else values.var())
+        ridged = System(system.matrix, _shrinkage(system, gaps, self._met, self._scatter))
+        shrunk = ridged.solve(gaps)
+        level, self.shrunk = (v - median_by(group, v, 0)[group] for v in (level, shrunk))
+        self.level = np.where(self._met, level, np.nan)
+        self.converged = system.converged and ridged.converged
+
+    @cached_property
+    def se(self) -> Floats:
+        """The standard error of each `level`, clustered by response."""
+        system, rater, raters = self._system, self._rater, len(self.group)
+        variance = system.sandwich(Groups.of(self._response).summed(rater, raters, self._residual))
+        # A few papers can agree by luck, so lean on the pool's scatter until there are more.
+        variance += 2 * self._scatter / (system.diagonal * (sum_by(rater, None, raters) + 1))
+        return np.where(self._met, variance**0.5, np.nan)
 
 
 def _shrinkage(system: System, gaps: Floats, met: Bools, scatter: float) -> float:

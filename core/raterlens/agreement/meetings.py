@@ -216,11 +216,11 @@ class Meetings:
     @cached_property
     def pairs(self) -> "Pairs":
         shared = self.shared
-        met = Gram(shared.read)(np.ones(len(shared.responses)))
+        met = Gram.of(shared.read)(np.ones(len(shared.responses)))
         if self.ratings.task.size > 1:
             # Two raters who scored different tasks of one response have not met on it.
             _, example, papers = shared.reads
-            on_papers = Gram(papers.incidence(shared.rater[example], self.raters))
+            on_papers = Gram(papers, shared.rater[example], self.raters)
             met = lesser(met, on_papers(np.ones(len(papers))))
         return Pairs(*above_diagonal(met), self.raters)
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from raterlens.numerics.arrays import Floats, Ints, compact, sum_by
-from raterlens.numerics.groups import pairs_among
+from raterlens.numerics.groups import Groups, pairs_among
 
 Matrix = Any
 """A dense or a sparse array. Only what the two have in common may be asked of it."""
@@ -36,6 +36,13 @@ def packed(matrix: Matrix) -> Matrix:
 
 def dense(matrix: Matrix) -> Floats:
     return matrix.toarray() if _is_sparse(matrix) else matrix
+
+
+def from_sorted(
+    row: Ints, column: Ints, values: Floats, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """The matrix of these entries, whose rows are in order. It spares scipy's conversion."""
+    return sparse.csr_array((values, column, np.searchsorted(row, np.arange(shape[0] + 1))), shape)
 
 
 def scaled_rows(matrix: Matrix, scale: Floats) -> Matrix:
@@ -117,33 +124,47 @@ class Links:
 
 
 class Gram:
-    """X' W X for one sparse X and any diagonal W: weighted counts of who met whom."""
+    """X' W X for any diagonal W: weighted counts of who met whom.
 
-    def __init__(self, rows: sparse.csr_array) -> None:
-        sizes = np.diff(rows.indptr)
-        self._is_long = sizes >= _LONG_ROW
-        self._long = packed(rows[self._is_long]) if self._is_long.any() else None
-        self._squares = sparse.csc_array(
-            (rows.data**2, rows.indices, rows.indptr), rows.shape[::-1]
+    X is `groups.incidence(column, columns, values)`.
+    """
+
+    def __init__(
+        self, groups: Groups, column: Ints, columns: int, values: Floats | None = None
+    ) -> None:
+        self._groups, self._column, self._columns = groups, column, columns
+        self._row, first, second = _pairs_in_short_rows(groups.starts, groups.sizes)
+        self._links = Links(column.take(first), column.take(second), columns)
+        self._products = 1.0 if values is None else values.take(first) * values.take(second)
+        self._squares = 1.0 if values is None else values**2
+        self._is_long, self._long = groups.sizes >= _LONG_ROW, None
+        if self._is_long.any():
+            self._long = packed(groups.incidence(column, columns, values)[self._is_long])
+            self._squares = self._squares * ~self._is_long.take(groups.index)
+
+    @classmethod
+    def of(cls, rows: sparse.csr_array) -> "Gram":
+        """The same for an X that is already a matrix."""
+        bounds, column = (
+            codes.astype(np.intp, copy=False) for codes in (rows.indptr, rows.indices)
         )
-        self._row, first, second = _pairs_in_short_rows(rows.indptr, sizes)
-        self._products = rows.data.take(first) * rows.data.take(second)
-        column = rows.indices.astype(np.intp, copy=False)
-        self._links = Links(column.take(first), column.take(second), rows.shape[1])
+        groups = Groups(np.arange(rows.shape[0]).repeat(np.diff(bounds)), bounds[:-1])
+        return cls(groups, column, rows.shape[1], rows.data)
 
     def __call__(self, weights: Floats) -> Matrix:
-        diagonal = self._squares @ np.where(self._is_long, 0, weights)
+        on_diagonal = weights.take(self._groups.index) * self._squares
+        diagonal = sum_by(self._column, on_diagonal, self._columns)
         short = self._links.matrix(weights.take(self._row) * self._products, diagonal)
         if self._long is None:
             return short
         return short + self._long.T @ scaled_rows(self._long, weights[self._is_long])
 
 
-def _pairs_in_short_rows(bounds: Ints, sizes: Ints) -> list[Ints]:
+def _pairs_in_short_rows(starts: Ints, sizes: Ints) -> list[Ints]:
     """For each two entries of one short row: the row, and the position of each entry."""
     found: list[tuple[Ints, ...]] = [(np.zeros(0, dtype=np.intp),) * 3]
     for size in range(2, min(sizes.max(initial=0) + 1, _LONG_ROW)):
         row = np.flatnonzero(sizes == size)
-        start = bounds.take(row)
+        start = starts.take(row)
         found += [(row, start + i, start + j) for i, j in zip(*pairs_among(size), strict=True)]
     return [np.concatenate(parts) for parts in zip(*found, strict=True)]

@@ -90,7 +90,7 @@ class System:
     def sandwich(self, scores: sparse.csr_array) -> Floats:
         """Robust variances, given each independent unit's contribution to the gradient."""
         if self.is_small:
-            inverse, spread = self._root @ self._root.T, Gram(scores)(np.ones(scores.shape[0]))
+            inverse, spread = self._root @ self._root.T, Gram.of(scores)(np.ones(scores.shape[0]))
             return np.einsum("ij,ij->i", inverse @ dense(spread), inverse).clip(0)
         # With u of random signs, x = A^-1 S'u has covariance A^-1 S'S A^-1, so the mean of x^2
         # is that matrix's diagonal. This is Hutchinson's estimator.
@@ -105,13 +105,17 @@ Objective = Callable[[Floats], tuple[float, Callable[[], Floats]]]
 """From a point to the height there and, on demand, the Newton step from it."""
 
 
-def maximise(objective: Objective, point: Floats, most_steps: int = 60) -> tuple[Floats, bool]:
-    """The point reached by Newton's method on a concave function, and whether it is the top."""
+def maximise(
+    objective: Objective, point: Floats, most_steps: int = 60, within: float = 4e-6
+) -> tuple[Floats, bool]:
+    """The point reached by Newton's method on a concave function, and whether it is the top.
+
+    The error squares at each step, so the last is one whose square is `within` that distance.
+    """
     height, next_step = objective(point)
     for _ in range(most_steps):
         step = next_step()
-        # Newton's error squares at each step, so this last one leaves about a millionth.
-        if np.abs(step).max(initial=0) < 2e-3:
+        if np.abs(step).max(initial=0) ** 2 < within:
             return point + step, True
         for _ in range(_HALVINGS):
             reached, next_step = objective(point + step)

@@ -7,6 +7,7 @@ pieces, each with weights and powers taken about its own middle.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from raterlens.numerics.arrays import Floats, Ints, compact, mean_by
 from raterlens.rasch.model import REACH, relative_weights
 
 _ENTRIES_PER_BLOCK = 2**16
+_LEAST_FACTOR, _LEAST_TOTAL = 1e-18, 1e-10
+"""Two such factors multiply in single precision, and one is negligible in such a total."""
 
 
 class Curves:
@@ -71,9 +74,22 @@ class Curves:
 
     def agreement(self, first: Ints, second: Ints, posterior: Floats) -> Floats:
         """For each two units and a posterior over the nodes, the chance of the same category."""
-        own, other = self._weights.take(first, axis=0), self._weights.take(second, axis=0)
-        totals = own @ self._powers
-        totals *= other @ self._powers
+        weights, powers, squares = self._for_pairs
+        own, other = weights.take(first, axis=0), weights.take(second, axis=0)
+        totals = own @ powers
+        totals *= other @ powers
         np.divide(posterior, totals, out=totals)
         own *= other
-        return np.einsum("pk,pk->p", own, totals @ (self._powers**2).T)
+        return np.einsum("pk,pk->p", own, totals @ squares)
+
+    @cached_property
+    def _for_pairs(self) -> tuple[Floats, Floats, Floats]:
+        """The weights, the powers and their squares, in single precision if its range suffices.
+
+        Each node's powers peak at 1, which leaves the chances as they were.
+        """
+        weights, powers = self._weights, self._powers / self._powers.max(0)
+        least = min((weights[units] @ powers).min() for units in self.blocks(len(weights)))
+        if least > _LEAST_TOTAL:
+            weights, powers = (v.clip(_LEAST_FACTOR).astype(np.float32) for v in (weights, powers))
+        return weights, powers, np.ascontiguousarray(powers.T**2)

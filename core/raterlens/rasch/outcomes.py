@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from raterlens.numerics.arrays import Bools, Floats, Ints
+from raterlens.numerics.arrays import Bools, Floats, Ints, sum_by
 from raterlens.numerics.groups import Groups
 
 
@@ -55,13 +55,13 @@ class Outcomes:
         self, chances: Floats, weights: Floats | None = None
     ) -> tuple[Floats, sparse.coo_array]:
         """The expected count of each outcome, and the counts' block-diagonal covariance."""
-        expected, entries = np.zeros(self._possible.shape), []
-        for kinds, rows, both in self._batches:
-            own = chances.take(rows, axis=1)
-            weighted = own * (-1.0 if weights is None else -weights.take(rows))
-            blocks = weighted.transpose(1, 0, 2) @ own.transpose(1, 2, 0)
-            expected[kinds] = counts = -blocks.sum(1)
-            np.einsum("bkk->bk", blocks)[:] += counts
-            entries.append(blocks[both])
-        shape = expected.size, expected.size
-        return expected.ravel(), sparse.coo_array((np.concatenate(entries), self._entries), shape)
+        scaled = chances if weights is None else chances * np.sqrt(weights)
+        products = []
+        for _, rows, both in self._batches:
+            own = scaled.take(rows, axis=1)
+            products.append((own.transpose(1, 0, 2) @ own.transpose(1, 2, 0))[both])
+        (row, column), entries, size = self._entries, -np.concatenate(products), self._possible.size
+        # A row's chances add up to 1, so the products of one chance with each add up to itself.
+        expected = -sum_by(row, entries, size)
+        entries[row == column] += expected[row[row == column]]
+        return expected, sparse.coo_array((entries, (row, column)), (size, size))

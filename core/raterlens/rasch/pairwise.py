@@ -24,6 +24,8 @@ _MOST_PARTNERS = 24
 """On a linking paper, more partners than this cut a standard error by under 2%."""
 PRIOR_PRECISION = 1 / 5**2
 """A prior SD of 5 logits keeps extreme measures and gaps between thresholds finite."""
+_CLOSE_ENOUGH = 4e-4
+"""In logits: a twentieth of the standard error of a rater with 50,000 ratings."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class PairwiseEstimate:
 def estimate_pairwise(model: Model) -> PairwiseEstimate:
     """The parameters that maximise the pairwise likelihood, and the severities' errors."""
     likelihood = _Likelihood(model)
-    parameters, converged = maximise(likelihood, likelihood.start())
+    parameters, converged = maximise(likelihood, likelihood.start(), within=_CLOSE_ENOUGH)
     severities = likelihood.severities(parameters)
     converged &= likelihood.information.converged
     return PairwiseEstimate(parameters, severities, converged, likelihood.design_effect())

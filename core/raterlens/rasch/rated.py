@@ -7,7 +7,7 @@ from scipy import sparse
 
 from raterlens.agreement.meetings import Meetings
 from raterlens.numerics.arrays import Floats, Ints, compact, sum_by
-from raterlens.numerics.matrices import Matrix
+from raterlens.numerics.matrices import Matrix, from_sorted
 
 
 class Rated:
@@ -27,10 +27,10 @@ class Rated:
         example = np.empty(len(sets), dtype=np.intp)
         example[own_set] = np.arange(len(own_set))
         rows = np.flatnonzero((example.take(own_set) == np.arange(len(own_set))).take(of_rating))
-        response = meetings.responses.index[first]
+        rows = rows[np.argsort(own_set[of_rating[rows]], kind="stable")]
         self._factors = [
             _counts(own_set[of_rating[rows]], unit[rows], len(sets), units),
-            _counts(response, own_set, len(meetings.responses), len(sets)),
+            _counts(meetings.responses.index[first], own_set, len(meetings.responses), len(sets)),
         ]
 
     def by_response(self, by_unit: Matrix) -> Matrix:
@@ -62,4 +62,4 @@ def _sets_of_units(meetings: Meetings, of_rating: Ints) -> Ints:
 
 
 def _counts(row: Ints, column: Ints, rows: int, columns: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(row), dtype=np.float32), (row, column)), (rows, columns))
+    return from_sorted(row, column, np.ones(len(row), dtype=np.float32), (rows, columns))

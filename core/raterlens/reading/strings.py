@@ -16,6 +16,8 @@ from raterlens.numerics.arrays import Bools, Ints
 PADDING = " \0\t\r\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 _VISIBLE = string.ascii_letters + string.digits + string.punctuation
 _TEXT = pd.StringDtype("pyarrow", np.nan)
+_TOP_CELLS = 256
+"""These show which way of coding a column is the quickest. Each gives the same codes."""
 
 
 def to_arrow(text: pd.Index | pd.Series) -> pa.Array:
@@ -31,17 +33,26 @@ def to_index(text: pa.Array) -> pd.Index:
 def coded(text: pa.Array) -> tuple[Ints, pd.Index]:
     """Each cell's position among the distinct cells, and those cells."""
     # Names mostly come in runs, and hashing one takes five times as long as comparing two.
-    opens = np.ones(len(text), dtype=bool)
-    opens[1:] = pc.not_equal(text[1:], text[:-1]).fill_null(True)
-    if 2 * len(starts := np.flatnonzero(opens)) > len(text):
+    if 2 * len(_run_starts(text[:_TOP_CELLS])) > min(len(text), _TOP_CELLS):
         return _each_coded(text)
+    starts = _run_starts(text)
     codes, distinct = _each_coded(text.take(starts))
     return codes.repeat(np.diff(starts, append=len(text))), distinct
 
 
+def _run_starts(text: pa.Array) -> Ints:
+    opens = np.ones(len(text), dtype=bool)
+    opens[1:] = pc.not_equal(text[1:], text[:-1]).fill_null(True)
+    return np.flatnonzero(opens)
+
+
+def _rises(text: pa.Array) -> bool:
+    return bool(pc.all(pc.less(text[:-1], text[1:]), skip_nulls=False).as_py())
+
+
 def _each_coded(text: pa.Array) -> tuple[Ints, pd.Index]:
     """Cells in rising order, as an export's identifiers often are, are distinct already."""
-    if pc.all(pc.less(text[:-1], text[1:]), skip_nulls=False).as_py():
+    if _rises(text[:_TOP_CELLS]) and _rises(text):
         return np.arange(len(text)), to_index(text)
     found = text.dictionary_encode(null_encoding="encode")
     return np.asarray(found.indices, dtype=np.intp), to_index(found.dictionary)

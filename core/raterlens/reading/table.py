@@ -93,7 +93,7 @@ class Column:
 
     @property
     def blank_cells(self) -> Bools:
-        return self.blanks[self.codes]
+        return self.blanks.take(self.codes)
 
     @cached_property
     def counts(self) -> Ints:

@@ -8,6 +8,7 @@ from scipy import sparse
 from raterlens.agreement.meetings import Pairs, PairTotals
 from raterlens.numerics.arrays import Floats, Ints, mean_by, ratio, sum_by
 from raterlens.numerics.groups import pairs_among
+from raterlens.numerics.matrices import from_sorted
 from raterlens.reliability.cohen import SMALLEST_DIVISOR
 from raterlens.reliability.reads import Reads
 
@@ -25,10 +26,11 @@ class Correlations:
         """Symmetric correlations and overlaps, holding only the pairs that overlap enough."""
         keep = (self.overlap >= min_overlap) & np.isfinite(self.r)
         first, second = self.pairs.first[keep], self.pairs.second[keep]
-        ends = np.concatenate([first, second]), np.concatenate([second, first])
-        shape = (self.pairs.raters, self.pairs.raters)
+        row, column = np.concatenate([second, first]), np.concatenate([first, second])
+        order, shape = np.argsort(row, kind="stable"), (self.pairs.raters, self.pairs.raters)
         r, overlap = (
-            sparse.csr_array((np.tile(v[keep], 2), ends), shape) for v in (self.r, self.overlap)
+            from_sorted(row[order], column[order], v[keep].take(order, mode="wrap"), shape)
+            for v in (self.r, self.overlap)
         )
         return r, overlap
 

@@ -7,12 +7,12 @@ splits into two sides who only ever meet each other. It takes a triangle, or any
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from raterlens.agreement.meetings import Pairs, group_sizes
 from raterlens.numerics.arrays import Bools, Ints, compact, sum_by
 from raterlens.numerics.groups import components
+from raterlens.numerics.matrices import from_sorted
 
 _FEWEST_ON_ONE_SIDE = 10
 """Responses shared within a side. With fewer, one stray read would carry every estimate."""
@@ -32,9 +32,9 @@ class Identification:
 def identify(pairs: Pairs) -> Identification:
     """For each rater: their group, their side, and whether their error can be told apart."""
     raters = pairs.raters
-    graph = sparse.csr_array((1 / pairs.responses, (pairs.first, pairs.second)), (raters, raters))
-    tree = minimum_spanning_tree(graph).tocoo()
-    first, second = tree.row.astype(np.intp), tree.col.astype(np.intp)
+    graph = from_sorted(pairs.first, pairs.second, 1 / pairs.responses, (raters, raters))
+    tree = minimum_spanning_tree(graph, overwrite=True)
+    first, second = np.arange(raters).repeat(np.diff(tree.indptr)), tree.indices.astype(np.intp)
     # Each rater and a mirror image: joining partners crosswise leaves the two sides apart.
     mirrored = components(np.r_[first, first + raters], np.r_[second + raters, second], 2 * raters)
     side, other_side = mirrored.reshape(2, -1)

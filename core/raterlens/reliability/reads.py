@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from raterlens.agreement.levels import Levels, fit_levels
+from raterlens.agreement.levels import Levels
 from raterlens.agreement.meetings import Meetings
 from raterlens.agreement.peers import peer_meetings
 from raterlens.numerics.arrays import Floats, Ints, compact, mean_by, ratio, repeated, sum_by
@@ -98,7 +98,7 @@ class Reads:
     @cached_property
     def levels(self) -> Levels:
         """The raters' levels on the usual scale; `rater_unit` turns them into their own points."""
-        return fit_levels(self.papers, self.rater, self.raters, self.common, self.response)
+        return Levels(self.papers, self.rater, self.raters, self.common, self.response)
 
     @cached_property
     def rater_unit(self) -> Floats:
@@ -115,7 +115,7 @@ class Reads:
 
     @cached_property
     def gram(self) -> Gram:
-        return Gram(self.papers.incidence(self.rater, self.raters))
+        return Gram(self.papers, self.rater, self.raters)
 
     def standard_error(self, influence: Floats) -> Floats:
         """The error of each rater's total of `influence`, clustered by response."""

@@ -140,8 +140,9 @@ class CutPoints:
             shares = np.concatenate([step * (1 - part), step * part])
             steps.append(sum_by(np.concatenate([node, node + 1]), shares, ladders * nodes))
             lowest.append(sum_by(ladder, power * is_lowest, ladders))
-        table = np.reshape(lowest, (-1, 1)) + np.reshape(steps, (-1, nodes)) @ _passes()
-        return table.reshape(2, -1)
+        by_node = np.reshape(steps, (-1, nodes))
+        used = np.flatnonzero(by_node.any(0))
+        return (np.reshape(lowest, (-1, 1)) + by_node[:, used] @ _passes()[used]).reshape(2, -1)
 
 
 def _between(values: Floats, grid: Floats) -> tuple[Ints, Floats]:

@@ -22,6 +22,8 @@ _ERROR_THAT_MATTERS = 0.28
 _CASES_AT_ONCE = 256
 _DENSE_SPEED = 5
 """A dense product takes about this many entries in the time that a sparse one takes one."""
+_PAGE_LINEAR, _PAGE_CUBIC = 1.5957692, 0.0713548
+"""This cubic in z is the log odds of Phi(z), which it gives to within 0.0002 (Page 1977)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,24 +87,27 @@ class Forecasts:
         more = (error - 1).clip(0, None) * (_ERROR_THAT_MATTERS - self.error).clip(0, None)
         variance = self.doubt * slope**2 + (self.error * error + more) ** 2
         variance += (1 - self.error**2).clip(0.2, None) * added**2
-        scale = (1 / np.sqrt(variance))[shape]
-        mean = (self.signal * slope)[shape] + HABITS.level[:, None]
-        chance = _normal((self.high - mean) * scale)
-        chance -= _normal((self.low - mean) * scale)
-        chance *= 1 / (ndtr(self.high) - ndtr(self.low)).clip(1e-6, None)
+        scale = _PAGE_CUBIC ** (1 / 3) / np.sqrt(variance)
+        past_high, scale = ((self.signal * slope - self.high) * scale)[shape], scale[shape]
+        past_high += HABITS.level[:, None] * scale
+        past_low = np.multiply(scale, self.high - self.low, out=scale)
+        past_low += past_high
+        against_random = 1 / (ndtr(self.high) - ndtr(self.low)).clip(1e-6, None)
+        chance = _upper_tail(past_high, against_random)
+        chance -= _upper_tail(past_low, against_random)
         chance += slips
         return np.log(chance, out=chance)
 
 
-def _normal(z: Floats) -> Floats:
-    """Phi(z) to within 0.0002 (Page 1977), several times as fast as the exact function."""
-    odds = z.clip(-7, 7, out=z) ** 2
-    odds *= -0.0713548
-    odds -= 1.5957692
-    odds *= z
-    np.exp(odds, out=odds)
+def _upper_tail(x: Floats, factor: Floats) -> Floats:
+    """`factor` times 1 - Phi(z), given x = z times the cube root of `_PAGE_CUBIC`."""
+    odds = np.square(x)
+    odds += _PAGE_LINEAR / _PAGE_CUBIC ** (1 / 3)
+    odds *= x
+    with np.errstate(over="ignore"):  # Infinite odds give a tail of 0.
+        np.exp(odds, out=odds)
     odds += 1
-    return np.divide(1, odds, out=odds)
+    return np.divide(factor, odds, out=odds)
 
 
 @dataclass(frozen=True, eq=False)
