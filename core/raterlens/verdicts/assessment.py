@@ -39,10 +39,12 @@ class Assessment:
         self.detection = Detection(self.pool)
         self.accuracy = Accuracy(self.detection, self.ratings.span[self.pool.reads.row])
 
-    def flags(self, interactions: Sequence[Interaction]) -> list[Flag]:
+    def flags(self, interactions: Sequence[Interaction], machines: Sequence[Flag]) -> list[Flag]:
         """The model's flags, with halo and interactions, less any that another explains."""
         gathered, wording = self._gathered, Wording(self.ratings, self.pool, self.accuracy)
-        flags = [wording.flag(f, self.detection.is_cleared[f.rater]) for f in self.detection.faults]
+        is_outvoted = self._is_outvoted_by(machines)
+        faults = [fault for fault in self.detection.faults if not is_outvoted[fault.rater]]
+        flags = [wording.flag(fault, self.detection.is_cleared[fault.rater]) for fault in faults]
         if (reads := gathered.by_criterion) is None:
             return flags
         spread, judged = map(gathered.by_scorer, (self._spread, self.pool.has_colleagues))
@@ -56,6 +58,14 @@ class Assessment:
         flags = [flag for flag in flags if (flag.rater, flag.kind) not in caused]
         explained = {c.flag.rater for c in interactions if c.is_sound_elsewhere and c.flag in flags}
         return [f for f in flags if f.rater not in explained or f.kind not in ("severe", "lenient")]
+
+    def _is_outvoted_by(self, machines: Sequence[Flag]) -> Bools:
+        """The raters who have too few colleagues to be judged, once a copy has no vote."""
+        pool, names = self.pool, self._gathered.names
+        copies = np.array([pool.group[names.get_loc(flag.rater)] for flag in machines], np.intp)
+        votes = sum_by(pool.group, pool.has_colleagues, 0)
+        votes -= sum_by(copies, None, len(votes))
+        return (votes < FEWEST_PEERS)[pool.group] & ~pool.has_keys
 
     @property
     def _spread(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from raterlens.numerics.arrays import Bools, Floats, Ints, compact
 from raterlens.numerics.groups import Groups
+from raterlens.verdicts.evidence import UNTIMED
 from raterlens.verdicts.fit import Fit, fit_habits
 from raterlens.verdicts.flags import FEWEST_RESPONSES
 from raterlens.verdicts.habits import HABITS, KINDS, SOUND
@@ -31,6 +32,8 @@ _LIKELY = 0.1
 """With this chance of any fault at present, a rater is not called fine."""
 _MOSTLY = 0.5
 _MOST_FITS = 4
+_EARLY_ROUNDS = 8
+"""About as many as a fit needs where partners are well mixed."""
 _READS_AT_ONCE = 200_000
 
 
@@ -43,10 +46,17 @@ class DetectedFault:
     reads: Ints
     """Those of `PoolEvidence.reads` in it, in order."""
     log_factor: float
+    follows_quality: bool
+    """False where the scores are random, constant or reversed."""
     began: int | None
     """The time of its first read; None if the rater's history begins with it."""
     ended: int | None
     """The time of the first read after it; None while it goes on."""
+
+    def covers(self, time: Ints) -> Bools:
+        """Which of these times lie in the stretch."""
+        has_begun = time >= (UNTIMED if self.began is None else self.began)
+        return has_begun if self.ended is None else has_begun & (time < self.ended)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +80,18 @@ class Histories:
 
 
 class Detection:
+    faults: list[DetectedFault]
+    is_cleared: Bools
+
     def __init__(self, pool: PoolEvidence) -> None:
         self.pool = pool
         self.is_tested = pool.has_colleagues | pool.has_keys
         self._bar = np.log(max(self.is_tested.sum(), _FEWEST_TESTS) * _FACTOR_PER_RATER)
         self.segments = Segments.of(pool.reads.raters, [])
-        fit: Fit | None = None
+        earlier: Fit | None = None
         for fits in range(1, _MOST_FITS + 1):
             # A change shows in the partners' gaps too, until the fit knows whose it is.
-            self.fit = fit = fit_habits(pool, self.segment_of_read, len(self.segments), fit)
-            self.likelihood = Likelihood.of(pool, self.fit)
-            segments = self._test_histories()
+            segments, earlier = self._fit_and_test(earlier), self.fit
             is_settled = np.array_equal(segments.rater, self.segments.rater)
             if is_settled or fits < _MOST_FITS:
                 self.segments = segments
@@ -89,6 +100,25 @@ class Detection:
         self.converged = self.fit.converged
         self.is_settled = is_settled
         """False if the change points were still moving after the last fit."""
+        if not self.converged:
+            self._keep_what_shows_early()
+
+    def _fit_and_test(self, earlier: Fit | None, rounds: int | None = None) -> Segments:
+        """The segments that a new fit implies. It sets `fit`, `likelihood` and what they show."""
+        self.fit = fit_habits(self.pool, self.segment_of_read, len(self.segments), earlier, rounds)
+        self.likelihood = Likelihood.of(self.pool, self.fit)
+        return self._test_histories()
+
+    def _keep_what_shows_early(self) -> None:
+        """Goes back to the fit's first rounds, and keeps the verdicts that they and its last share.
+
+        A fit that never settles is wandering where the ratings leave it free, as along a line of
+        partners, and there it can make anyone look faulty.
+        """
+        faults, is_cleared = {(fault.rater, fault.kind) for fault in self.faults}, self.is_cleared
+        self._fit_and_test(None, _EARLY_ROUNDS)
+        self.faults = [fault for fault in self.faults if (fault.rater, fault.kind) in faults]
+        self.is_cleared &= is_cleared
 
     @property
     def segment_of_read(self) -> Ints:
@@ -123,7 +153,7 @@ class Detection:
     def _test_histories(self) -> Segments:
         """The segments that the faults imply. It also sets `faults` and `is_cleared`."""
         pool = self.pool
-        self.faults: list[DetectedFault] = []
+        self.faults = []
         self.is_cleared = np.zeros(pool.reads.raters, dtype=bool)
         changes = []
         chosen, position = np.zeros_like(pool.is_checked), np.zeros(len(pool.everything), np.intp)
@@ -158,7 +188,12 @@ class Detection:
         moments = [int(time[reads[bound]]) for bound in bounds[1:-1]]
         found = [
             DetectedFault(
-                rater, KINDS[stretch.kind], reads[slice(*ends)], stretch.log_factor, *dates
+                rater,
+                KINDS[stretch.kind],
+                reads[slice(*ends)],
+                stretch.log_factor,
+                bool(HABITS.slope[stretch.habit] > 0),
+                *dates,
             )
             for stretch, ends, dates in zip(
                 stretches, pairwise(bounds), pairwise([None, *moments, None]), strict=True

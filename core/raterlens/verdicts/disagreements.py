@@ -100,7 +100,8 @@ class Disagreements:
         """The share of expected disagreement that each pair's precision implies, and its floor."""
         first, second = self.elsewhere
         totals = (v.sum(keepdims=True) for v in astuple(self.pairs))
-        rest = (Record(*totals) - first - second - self.pairs).share_near(self.usual)
+        others = Record(*totals) - first - second - self.pairs
+        rest = others.share_near(self.usual)
         likely = [record.share_near(self.usual) for record in (first, second)]
         lowest = [
             np.fmax(
@@ -110,7 +111,9 @@ class Disagreements:
         ]
         # Disagreement goes as the SD of the difference, and two raters' error variances add.
         implied, floor = (np.sqrt((a**2 + b**2 - rest**2).clip(0)) for a, b in (likely, lowest))
-        implied, floor = np.minimum(implied, self.usual), np.minimum(floor, self.usual)
+        # With no other pair, as among three raters, a careless third may be what sets two apart.
+        most = np.where(others.responses < 1, _SMALLEST, 1) * self.usual
+        implied, floor = np.minimum(implied, self.usual), np.minimum(floor, most)
         kinship = self._kinship(implied)
         return implied * kinship, floor * kinship
 

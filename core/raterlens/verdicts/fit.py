@@ -66,10 +66,16 @@ class _Slopes:
     """The chance that the score was no slip."""
 
 
-def fit_habits(pool: PoolEvidence, segment: Ints, segments: int, earlier: Fit | None = None) -> Fit:
+def fit_habits(
+    pool: PoolEvidence,
+    segment: Ints,
+    segments: int,
+    earlier: Fit | None = None,
+    rounds: int | None = None,
+) -> Fit:
     """The model, with one habit for each `segment` of a peer's checked reads.
 
-    It starts from an `earlier` fit to the same reads, which saves rounds.
+    It starts from any `earlier` fit to the same reads, and takes at most these `rounds`.
     """
     parameters = Parameters(pool, segment, segments)
     scores = _Scores(pool, parameters.unit)
@@ -77,7 +83,7 @@ def fit_habits(pool: PoolEvidence, segment: Ints, segments: int, earlier: Fit | 
         parameters.start_from(earlier.parameters)
         scores.slips = earlier.slips
     converged = not len(pool.reads)
-    for done in range(_MOST_ROUNDS):
+    for done in range(rounds or _MOST_ROUNDS):
         scores.foretell(parameters)
         if done < _ROUNDS_FOR_SLIPS:
             scores.count_slips()

@@ -34,6 +34,7 @@ _SETTING_PACE, _SCORER_PACE, _LARGEST_STEP = 0.55, 0.75, 0.6
 """Both readers of a paper answer for its gap, so full steps would overshoot."""
 _SETTLED, _SETTLED_IN_ERRORS = 0.015, 0.25
 """A step under either, in SDs of scores or in its own standard errors, changes no verdict."""
+_WIDEST_STRAY = 2
 _BRISK_STEPS = 6
 """Steps shrink geometrically, so a fit that has needed k times as many has k times as far to go
 after a step of a given size. It creeps like this where raters meet only a few partners."""
@@ -67,8 +68,10 @@ class Parameters:
         self._of_setting = _Totals(self._setting, self.usual.shape[1])
         self._of_scorer = _Totals(self._scorer, scorers)
         self._has_peers = sum_by(self._setting, self._is_peer, 0) > 0
-        is_two_point = pool.cuts.keep_to_two_points(self._scorer, pool.ladder[example], scorers)
-        self._on_two_points = np.flatnonzero(is_two_point)
+        self._on_two_points = [
+            np.flatnonzero(pool.cuts.keep_to_two_points(code, pool.ladder[example], 0))
+            for code in (self._setting, self._scorer)
+        ]
         votes = pool.is_voter[example]
         self._families = _Families(
             self._scorer[votes],
@@ -115,8 +118,10 @@ class Parameters:
         chain[SLOPE] = self.usual[SLOPE, self._setting]
         counted = chain * ~self._is_key
         self._move_scorers(gradient * counted, information * counted**2)
-        if len(self._on_two_points):
-            self._keep_usual_spread(self._on_two_points)
+        settings, scorers = self._on_two_points
+        if len(settings):
+            self._bound_spread(settings)
+            self._keep_usual_spread(scorers)
         negligible = np.maximum(_SETTLED, _SETTLED_IN_ERRORS * np.sqrt(self.variances))
         self.by_unit, self._steps = self._combined(), self._steps + 1
         still_to_go = np.abs(self.by_unit - before) * max(1, self._steps / _BRISK_STEPS)
@@ -156,6 +161,19 @@ class Parameters:
         self.habits += self._paces[1](shrunk.mean - self.habits)
         # One score for everything has no error at all, and no step would ever reach that.
         self.habits[LOG_ERROR] = self.habits[LOG_ERROR].clip(-1.2, 3)
+
+    def _bound_spread(self, settings: Ints) -> None:
+        """Rescales these settings' usual slope and error, if their spread has strayed far.
+
+        Pass or fail fixes only their ratio, so both could shrink until any gap looked vast.
+        """
+        now, first = (
+            np.hypot(usual[SLOPE, settings], np.exp(usual[LOG_ERROR, settings]))
+            for usual in (self.usual, self._start)
+        )
+        factor = now.clip(first / _WIDEST_STRAY, first * _WIDEST_STRAY) / now
+        self.usual[SLOPE, settings] *= factor
+        self.usual[LOG_ERROR, settings] += np.log(factor)
 
     def _keep_usual_spread(self, scorers: Ints) -> None:
         """Rescales these scorers' slopes and errors so that their impressions vary as usual.

@@ -16,6 +16,7 @@ from raterlens.reliability.topic import Reliability, classical_estimates, reliab
 from raterlens.topics import Context, once, topic
 from raterlens.verdicts.adjudicators import unlabelled_adjudicators
 from raterlens.verdicts.assessment import RANKING, Assessment
+from raterlens.verdicts.evidence import times
 from raterlens.verdicts.flags import Flag, flag_table
 from raterlens.verdicts.following import followers
 from raterlens.verdicts.gathering import Gathering
@@ -48,10 +49,11 @@ def verdicts(context: Context) -> Verdicts:
     if context.ratings.settings.read.positions:
         found = _figures(assessed, np.zeros(len(names), dtype=bool))
         return Verdicts(raters={"status": "not judged"}).including(found)
-    machines, converged = _machine_flags(_people(context))
+    machines, converged = _machine_flags(_following_quality(_people(context), assessed))
     following = followers(context)
+    flags = assessed.flags(unevenness(context).interactions, machines)
     machines, converged = [*machines, *following.flags], converged and following.converged
-    flags = _every_flag(context, machines)
+    flags = _every_flag(context, flags, machines)
     is_dependent = names.isin([name for flag in machines for name in (flag.rater, flag.partner)])
     return Verdicts(
         flag_table(flags),
@@ -97,12 +99,26 @@ def _by_default_method(context: Context) -> Context:
     return Context(context.ratings, replace(context.settings, method="pairwise"))
 
 
-def _every_flag(context: Context, machines: list[Flag]) -> list[Flag]:
+def _following_quality(people: Context, assessed: Assessment) -> Context:
+    """The context less any stretch in which a rater's scores did not follow the papers' quality.
+
+    Such scores raise the disagreement that is expected of everyone, so that the sound seem to copy.
+    """
+    if not (astray := [f for f in assessed.detection.faults if not f.follows_quality]):
+        return people
+    ratings = people.ratings
+    time, is_kept = times(ratings), np.ones(len(ratings), dtype=bool)
+    for fault in astray:
+        rows = ratings.rater.rows_of(fault.rater)
+        is_kept[rows[fault.covers(time[rows])]] = False
+    return Context(ratings.take(is_kept), people.settings)
+
+
+def _every_flag(context: Context, of_model: list[Flag], machines: list[Flag]) -> list[Flag]:
     """The model's flags, then those of each test of its own."""
     people, assessed = _people(context), assessment(context)
     found = reliability(people)
-    flags = assessed.flags(unevenness(context).interactions)
-    flags = [_careless_or_apart(flag, found) for flag in flags]
+    flags = [_careless_or_apart(flag, found) for flag in of_model]
     flags += [*machines, *pace(context).flags, *subgroup_flags(context)]
     if found.structure is not None:
         shared = peer_meetings(people).shared_responses
@@ -168,7 +184,7 @@ def _notes(context: Context) -> Iterator[str]:
     if not assessed.detection.converged:
         yield (
             "The model behind the verdicts did not converge: these ratings do not pin down "
-            "every rater's habit. Treat levels, ranks and flags as rough."
+            "every rater's habit. Only plain faults are flagged, and levels and ranks are rough."
         )
     if (assessed.is_peer & ~assessed.is_judged & ~assessed.pool.has_keys).any():
         yield (
