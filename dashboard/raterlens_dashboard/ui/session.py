@@ -202,7 +202,9 @@ def _open(view: View) -> Reading:
     if view.follower is None:
         assert view.source
         return _read(view.reading, view.source, view.settings)
-    state = view.state = view.follower.state(view.read_with)
+    # A refresh shows what its tick read. A busy source has changed again by now, every time.
+    just_read = view.follower.last_read(view.read_with) if view.is_refresh else None
+    state = view.state = just_read or view.follower.state(view.read_with)
     view.source, view.question = view.source or state.snapshot, asked(state)
     if state.reading is None:
         # A copy, since raising the one that all viewers share would grow its traceback.

@@ -452,3 +452,13 @@ def test_the_live_demo_plays_a_day_in_which_one_drift_ends_and_one_does_not():
     assert pd.notna(flags.loc["R03", "ended"])
     assert pd.isna(flags.loc["R10", "ended"])
     assert len(watch.scores(1000)) == counts[0]
+
+
+def test_the_last_reading_is_had_without_a_look_unless_the_source_is_broken(watch, path):
+    shown = watch.after(1).reading
+    append(path, "e3,A,4\n")
+    assert watch.follower.last_read(Settings()).reading is shown
+    assert watch.follower.last_read(Settings(min_overlap=5)) is None
+    path.unlink()
+    assert watch.after(1).error
+    assert watch.follower.last_read(Settings()) is None

@@ -86,6 +86,11 @@ class Follower:
                 self._states.popitem(last=False)
         return replace(state, error=silence or seen.error or state.error)
 
+    def last_read(self, settings: Settings) -> State | None:
+        """The state that was last found with these settings, if it is sound. It takes no look."""
+        state = self._states.get(settings)
+        return state if state and state.reading and not (state.error or self._seen.error) else None
+
     def _recalled(self, settings: Settings) -> Choices | None:
         """The plan that the programme keeps. The pages say so if it cannot be opened."""
         with suppress(InputError):
