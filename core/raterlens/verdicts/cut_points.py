@@ -88,9 +88,9 @@ class CutPoints:
     def bands_in_ladder(self) -> Ints:
         return np.bincount(self.band_ladder, minlength=self.ladder.max() + 1)
 
-    def keep_to_two_points(self, scorer: Ints, ladder: Ints, scorers: int) -> Bools:
-        """For each scorer, whether none of the ladders beside them has more than two bands."""
-        return sum_by(scorer, (self.bands_in_ladder > 2).take(ladder), scorers) == 0
+    def keep_to_two_points(self, code: Ints, ladder: Ints) -> Bools:
+        """For each scorer's or setting's code, whether none of its ladders has over two bands."""
+        return sum_by(code, (self.bands_in_ladder > 2).take(ladder), 0) == 0
 
     def above(self, ladder: Ints, values: Floats) -> Floats:
         """Reads by values: the impression past which a score on the read's ladder is higher."""

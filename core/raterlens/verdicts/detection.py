@@ -148,7 +148,7 @@ class Detection:
     @cached_property
     def _is_two_point(self) -> Bools:
         cuts = self.pool.cuts
-        return cuts.keep_to_two_points(self.pool.everything.rater, cuts.ladder, 0)
+        return cuts.keep_to_two_points(self.pool.everything.rater, cuts.ladder)
 
     def _test_histories(self) -> Segments:
         """The segments that the faults imply. It also sets `faults` and `is_cleared`."""

@@ -42,6 +42,4 @@ class Gathering:
 
     def by_scorer(self, by_rater: NDArray[Any]) -> NDArray[Any]:
         """The values with 0 for the scorers after the raters: back-readers and the key."""
-        padded = np.zeros(self.ratings.rater.size, dtype=by_rater.dtype)
-        padded[: len(by_rater)] = by_rater
-        return padded
+        return np.pad(by_rater, (0, self.ratings.rater.size - len(by_rater)))

@@ -35,6 +35,7 @@ _SETTING_PACE, _SCORER_PACE, _LARGEST_STEP = 0.55, 0.75, 0.6
 _SETTLED, _SETTLED_IN_ERRORS = 0.015, 0.25
 """A step under either, in SDs of scores or in its own standard errors, changes no verdict."""
 _WIDEST_STRAY = 2
+"""On two points, the factor by which the usual spread may leave its first guess."""
 _BRISK_STEPS = 6
 """Steps shrink geometrically, so a fit that has needed k times as many has k times as far to go
 after a step of a given size. It creeps like this where raters meet only a few partners."""
@@ -69,7 +70,7 @@ class Parameters:
         self._of_scorer = _Totals(self._scorer, scorers)
         self._has_peers = sum_by(self._setting, self._is_peer, 0) > 0
         self._on_two_points = [
-            np.flatnonzero(pool.cuts.keep_to_two_points(code, pool.ladder[example], 0))
+            np.flatnonzero(pool.cuts.keep_to_two_points(code, pool.ladder[example]))
             for code in (self._setting, self._scorer)
         ]
         votes = pool.is_voter[example]

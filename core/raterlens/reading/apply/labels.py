@@ -45,9 +45,7 @@ def to_facet(column: Column, blank: str = "", natural: bool = True) -> Facet:
     labels, rank = labels.take(order), np.empty_like(order)
     is_new = np.append(True, pc.not_equal(labels[1:], labels[:-1]))
     rank[order] = is_new.cumsum() - 1
-    return Facet(
-        rank.take(column.codes), to_index(labels if is_new.all() else labels.filter(is_new))
-    )
+    return Facet(rank.take(column.codes), to_index(labels.filter(is_new)))
 
 
 def respelled(column: Column) -> Column:
